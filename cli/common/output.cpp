@@ -13,6 +13,8 @@
 #include <armpmu/error.hpp>
 #include <armpmu/text.hpp>
 
+#include "common/failure.hpp"
+
 namespace armpmu::cli {
 namespace {
 
