@@ -12,3 +12,5 @@ ccflags-y += -DAPMU_VERSION='"$(shell cat $(src)/VERSION)"'
 apmu-declares = $(shell grep -qsw $(2) $(srctree)/include/$(1) && echo -DAPMU_HAVE_$(3))
 ccflags-y += $(call apmu-declares,linux/hrtimer.h,hrtimer_setup,HRTIMER_SETUP)
 ccflags-y += $(call apmu-declares,linux/fs.h,file_user_path,FILE_USER_PATH)
+ccflags-y += $(call apmu-declares,linux/sched/exec_state.h,task_dumpable,EXEC_STATE)
+ccflags-y += $(call apmu-declares,linux/workqueue.h,system_dfl_wq,SYSTEM_DFL_WQ)

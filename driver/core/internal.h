@@ -156,7 +156,7 @@ bool apmu_rotation_due(const struct apmu_cpu *cpu, const struct apmu_context *co
 struct apmu_task *apmu_cpu_adopt(struct apmu_cpu *cpu, struct apmu_task *task);
 
 /* timer.c */
-void apmu_timer_update(struct apmu_cpu *cpu, u64 now, u64 at_least);
+void apmu_timer_update(struct apmu_cpu *cpu, u64 now, u64 rest);
 
 /* cpu.c: with the mutex */
 void apmu_configure_cpus(struct apmu_driver *driver);

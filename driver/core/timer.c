@@ -22,7 +22,7 @@ static u64 delay_for(struct apmu_cpu *cpu, struct apmu_context *context, u64 now
 		      context->sampling ? apmu_sample_delay(cpu, context, now) : 0);
 }
 
-void apmu_timer_update(struct apmu_cpu *cpu, u64 now, u64 at_least)
+void apmu_timer_update(struct apmu_cpu *cpu, u64 now, u64 rest)
 {
 	u64 shortest = (u32)cpu->driver->millisecond / MIN_DELAYS_PER_MS;
 	u64 delay;
@@ -35,10 +35,10 @@ void apmu_timer_update(struct apmu_cpu *cpu, u64 now, u64 at_least)
 	if (!delay)
 		return;
 
-	if (at_least > cpu->driver->fold_ticks)
-		at_least = cpu->driver->fold_ticks;
-	if (delay < at_least)
-		delay = at_least;
+	if (rest > cpu->driver->fold_ticks)
+		rest = cpu->driver->fold_ticks;
+	if (delay < rest)
+		delay = rest;
 	if (delay < shortest)
 		delay = shortest;
 	if (cpu->timer_due && cpu->timer_due <= now + delay)

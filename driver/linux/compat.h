@@ -10,6 +10,8 @@
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/sched.h>
+#include <linux/sched/coredump.h>
+#include <linux/workqueue.h>
 
 #ifndef APMU_HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
@@ -26,6 +28,30 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 static inline const struct path *file_user_path(struct file *file)
 {
 	return &file->f_path;
+}
+#endif
+
+#ifndef APMU_HAVE_SYSTEM_DFL_WQ
+#define system_dfl_wq system_unbound_wq
+#endif
+
+/* @thread has an address space, and is current or under task_lock(). */
+#ifdef APMU_HAVE_EXEC_STATE
+#include <linux/sched/exec_state.h>
+
+static inline bool apmu_owner_may_dump(struct task_struct *thread)
+{
+	enum task_dumpable dumpable;
+
+	rcu_read_lock();
+	dumpable = READ_ONCE(rcu_dereference(thread->exec_state)->dumpable);
+	rcu_read_unlock();
+	return dumpable == TASK_DUMPABLE_OWNER;
+}
+#else
+static inline bool apmu_owner_may_dump(struct task_struct *thread)
+{
+	return get_dumpable(thread->mm) == SUID_DUMP_USER;
 }
 #endif
 
@@ -50,6 +76,11 @@ static inline void apmu_init_hard_irq_work(struct irq_work *work, void (*fn)(str
 	_Generic(&check_trace_callback_type_##event,			\
 		 void (*)(typeof(&(newer))) : (newer),			\
 		 void (*)(typeof(&(older))) : (older))
+
+/* The change that moved sched_process_exit before the teardown also gave it an argument. */
+#define APMU_EXIT_TRACED_EARLY						\
+	_Generic(&check_trace_callback_type_sched_process_exit,		\
+		 void (*)(void (*)(void *, struct task_struct *)) : false, default : true)
 
 /* set_active_memcg() refers to a symbol that older kernels do not export. For tasks only. */
 static inline struct mem_cgroup *apmu_swap_memcg(struct mem_cgroup *memcg)

@@ -70,6 +70,13 @@ bool apmu_overflow(void);
 int apmu_device_register(void);
 void apmu_device_unregister(void);
 
+/* exits.c */
+void apmu_exits_init(void);
+void apmu_exits_exit(void);
+int apmu_exits_watch(void);
+void apmu_exits_unwatch(void);
+void apmu_exit_traced(void);
+
 /* hooks.c */
 enum apmu_hook_group { APMU_HOOK_THREADS, APMU_HOOK_NAMES, APMU_HOOK_MIGRATIONS };
 bool apmu_hooks_find(void);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The kernel's tracepoints. They are not exported, so they are found by name. */
 #include <linux/binfmts.h>
+#include <linux/smp.h>
 #include <linux/tracepoint.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
@@ -74,11 +75,7 @@ static void on_exec(void *data, struct task_struct *thread, pid_t old_pid,
 
 static void on_thread_exit(void *data, struct task_struct *thread)
 {
-	unsigned long flags;
-
-	local_irq_save(flags);
-	apmu_thread_exit(apmu_here(), apmu_task_of(thread));
-	local_irq_restore(flags);
+	apmu_exit_traced();
 }
 
 static void on_group_exit(void *data, struct task_struct *thread, bool group_dead)
@@ -174,6 +171,8 @@ int apmu_hooks_attach(enum apmu_hook_group group)
 			return error;
 		}
 	}
+	/* Older arm64 kernels patch the tracepoints in without making other CPUs fetch anew. */
+	kick_all_cpus_sync();
 	return 0;
 }
 

@@ -20,7 +20,7 @@ MODULE_PARM_DESC(tracepoints, "Hook the scheduler; without it only CPUs are coun
 
 static bool kprobes = true;
 module_param(kprobes, bool, 0444);
-MODULE_PARM_DESC(kprobes, "Probe for mappings, alignment and emulation faults (default: Y)");
+MODULE_PARM_DESC(kprobes, "Probe for exits, mappings and traps (default: Y)");
 
 struct apmu_driver apmu_driver;
 
@@ -54,6 +54,8 @@ static void __init describe_kernel(void)
 	if (tracepoints && apmu_hooks_find()) {
 		driver->features |= ARMPMU_FEATURE_THREADS;
 		driver->software |= FROM_SCHEDULER;
+		if (kprobes)
+			apmu_exits_init();
 		if (kprobes && apmu_mappings_init())
 			driver->features |= ARMPMU_FEATURE_MAPPINGS;
 	} else {
@@ -70,6 +72,7 @@ static void wait_for_hooks(void)
 {
 	apmu_traps_exit();
 	apmu_mappings_exit();
+	apmu_exits_exit();
 	tracepoint_synchronize_unregister();
 	/* For a thread that was preempted in a diverted function. */
 	if (IS_ENABLED(CONFIG_PREEMPTION))

@@ -63,6 +63,7 @@ static struct service {
 	{ APMU_NEED_PMU, 0, apmu_lease_take, apmu_lease_return },
 	{ APMU_NEED_THREADS | NEED_ACCOUNTING, ARMPMU_FEATURE_THREADS,
 	  hook_threads, unhook_threads },
+	{ APMU_NEED_THREADS, ARMPMU_FEATURE_THREADS, apmu_exits_watch, apmu_exits_unwatch },
 	{ NEED_ACCOUNTING, ARMPMU_FEATURE_THREADS, start_accounting, stop_accounting },
 	{ APMU_NEED_SOFTWARE(ARMPMU_CPU_MIGRATIONS), ARMPMU_FEATURE_THREADS,
 	  hook_migrations, unhook_migrations },

@@ -3,7 +3,6 @@
 #include <linux/capability.h>
 #include <linux/cred.h>
 #include <linux/pid_namespace.h>
-#include <linux/sched/coredump.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
@@ -60,7 +59,7 @@ static bool may_count(struct task_struct *thread)
 	/* A thread that drops privileges becomes undumpable first; see commit_creds(). */
 	smp_rmb();
 	task_lock(thread);
-	allowed = allowed && thread->mm && get_dumpable(thread->mm) == SUID_DUMP_USER;
+	allowed = allowed && thread->mm && apmu_owner_may_dump(thread);
 	task_unlock(thread);
 	return allowed;
 }
@@ -101,7 +100,7 @@ void apmu_host_thread_put(struct apmu_driver *driver, void *thread)
 /* For the current thread, once exec has given it its new credentials. */
 bool apmu_exec_gained_privilege(void)
 {
-	return get_dumpable(current->mm) != SUID_DUMP_USER ||
+	return !apmu_owner_may_dump(current) ||
 	       !uid_eq(current_uid(), current_euid()) || !gid_eq(current_gid(), current_egid());
 }
 

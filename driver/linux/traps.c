@@ -100,7 +100,7 @@ int apmu_traps_watch(void)
 	if (!registered)
 		return 0;
 	/* In a worker, since perf would check the credentials of an unprivileged caller. */
-	queue_work(system_unbound_wq, &keepers_work);
+	queue_work(system_dfl_wq, &keepers_work);
 	flush_work(&keepers_work);
 	error = keepers_error;
 	for (unsigned int i = 0; i < registered && !error; i++)

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "guest.hpp"
+#include "support/kernel_share.hpp"
 
 namespace survival {
 namespace {
@@ -41,6 +42,25 @@ TEST_F(Lifetime, KillAtAnyMomentFreesEverything) {
     EXPECT_TRUE(!bystander || bystander->region_is_right());
     ASSERT_EQ(info().set_count, bystander ? 1U : 0U);
   }
+}
+
+// Freeing these pages takes the kernel over a million instructions.
+TEST_F(Lifetime, ACountEndsBeforeTheAddressSpaceIsTornDown) {
+  constexpr unsigned child = 1;
+  constexpr std::size_t size = std::size_t{128} << 20;
+  const Set family({instructions(ARMPMU_EVENT_KERNEL)}, inheriting | ARMPMU_OPEN_KEEP_THREADS);
+  const Memory at_exit(sizeof(std::uint64_t), MAP_SHARED | MAP_ANONYMOUS);
+  ASSERT_EQ(in_child([&] {
+              const Memory pages(size);
+              madvise(pages.as<char>(), size, MADV_NOHUGEPAGE);
+              for (std::size_t at = 0; at < size; at += getpagesize())
+                pages.as<volatile char>()[at] = 1;
+              *at_exit.as<std::uint64_t>() = family.read(nullptr, child)[0].value;
+              _exit(0);
+            }),
+            0);
+  EXPECT_LT(family.read(nullptr, child)[0].value - *at_exit.as<std::uint64_t>(),
+            kernel_share(100000));
 }
 
 // The kernel makes such a thread without a fork().
