@@ -3,7 +3,6 @@
 # Builds and runs areas of tests or benchmarks (docs/development.md). Source after common.sh.
 
 export ARMPMU_SOURCE=$root ARMPMU_CHECK=$root/tests/check.sh ARMPMU_GUEST_BIN=$root/build/arm64/bin
-if [[ -d $root/../shared/data ]]; then export ARMPMU_SHARED=$root/../shared; fi
 
 # area_directory host|guest AREA
 area_directory() {

@@ -5,7 +5,6 @@
 #include <armpmu/catalogue.hpp>
 #include <armpmu/error.hpp>
 
-#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -44,20 +43,5 @@ inline testing::AssertionResult has_text(std::string_view text, std::string_view
   }
   return testing::AssertionFailure() << "no \"" << part << "\" in \"" << text << '"';
 }
-
-/// For tests against other people's files, which are not part of the project.
-class WithSharedData : public testing::Test {
- protected:
-  void SetUp() override {
-    if (secure_getenv("ARMPMU_SHARED") == nullptr) {
-      GTEST_SKIP() << "there is no ../shared";
-    }
-  }
-
-  static std::string shared(std::string_view path) {
-    const char* root = secure_getenv("ARMPMU_SHARED");
-    return std::string{root == nullptr ? "" : root}.append("/").append(path);
-  }
-};
 
 }  // namespace armpmu::test

@@ -1,52 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-// Holds the tables and formulas to what Arm, OProfile and other tools publish.
-#include <glob.h>
-
+// Holds the tables and formulas to the facts that Arm, OProfile and other tools publish, which the
+// files in published/ list.
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <set>
+#include <sstream>
 
 #include "counts.hpp"
 
 namespace armpmu::test {
 namespace {
 
-using nlohmann::json;
-using PublishedData = WithSharedData;
+using CodesByName = std::map<std::string, std::uint32_t>;
+using NamesByCode = std::map<std::uint32_t, std::string>;
 
-std::vector<std::string> matching_paths(const std::string& pattern) {
-  glob_t found{};
-  glob(pattern.c_str(), 0, nullptr, &found);
-  const std::span names{found.gl_pathv, found.gl_pathc};
-  std::vector<std::string> paths{names.begin(), names.end()};
-  globfree(&found);
-  return paths;
-}
-
-std::string stem_of(const std::string& path) {
-  const std::size_t start = path.rfind('/') + 1;
-  return path.substr(start, path.rfind('.') - start);
-}
-
-json read_json(const std::string& path) {
-  return json::parse(std::ifstream{path});
-}
+const std::string not_published = "-";
 
 Code published_code(const std::string& text) {
   return text == "unsupported" ? unsupported : Code{std::stoul(text, nullptr, 16)};
 }
 
-/// The rows of a table with three columns, without its heading.
-std::vector<std::array<std::string, 3>> read_rows(const std::string& path) {
-  std::ifstream file{path};
-  std::vector<std::array<std::string, 3>> rows;
-  for (std::array<std::string, 3> row; file >> row[0] >> row[1] >> row[2];) {
-    rows.push_back(row);
+template <std::size_t columns>
+std::vector<std::array<std::string, columns>> read_rows(const std::string& name) {
+  std::ifstream file{std::filesystem::path{__FILE__}.parent_path() / "published" / name};
+  std::vector<std::array<std::string, columns>> rows;
+  for (std::string line; std::getline(file, line);) {
+    if (!line.starts_with('#')) {
+      std::istringstream words{line};
+      for (std::string& word : rows.emplace_back()) {
+        words >> word;
+      }
+    }
   }
-  rows.erase(rows.begin());
   return rows;
+}
+
+bool is_among(const std::string& core, const std::string& cores) {
+  return ("," + cores + ",").find("," + core + ",") != std::string::npos;
+}
+
+NamesByCode published_events(const std::string& core) {
+  static const auto rows = read_rows<3>("events.txt");
+  NamesByCode events;
+  for (const auto& [code, name, cores] : rows) {
+    if (is_among(core, cores)) {
+      events[published_code(code).value_or(0)] = name;
+    }
+  }
+  return events;
 }
 
 std::map<std::uint32_t, EventInfo> events_by_code(std::string_view core) {
@@ -60,7 +64,7 @@ std::map<std::uint32_t, EventInfo> events_by_code(std::string_view core) {
 /// Works out one of Arm's formulas, sharing nothing with the library's parser.
 class Calculator {
  public:
-  Calculator(std::string formula, const json& events, const CountsByCode& counts)
+  Calculator(std::string formula, const CodesByName& events, const CountsByCode& counts)
       : text_{std::move(formula)}, events_{events}, counts_{counts} {
     std::erase(text_, ' ');
   }
@@ -95,25 +99,25 @@ class Calculator {
     if (!events_.contains(word)) {
       return std::stod(word);
     }
-    return static_cast<double>(counts_.at(published_code(events_[word]["code"]).value_or(0)));
+    return static_cast<double>(counts_.at(events_.at(word)));
   }
 
   std::string text_;
-  const json& events_;
+  const CodesByName& events_;
   const CountsByCode& counts_;
   std::size_t at_ = 0;
 };
 
-TEST_F(PublishedData, TheArmv7MapsMatchHolesIncluded) {
-  const auto rows = read_rows(shared("reference/armv7-generic-map.tsv"));
+TEST(PublishedData, TheArmv7MapsMatchHolesIncluded) {
+  const auto rows = read_rows<3>("armv7-generic.txt");
   EXPECT_EQ(rows.size(), 36);
   for (const auto& [core, event, code] : rows) {
     EXPECT_EQ(code_on(core, event), published_code(code)) << core << ' ' << event;
   }
 }
 
-TEST_F(PublishedData, OtherToolsNamesResolve) {
-  const auto rows = read_rows(shared("reference/event-names.tsv"));
+TEST(PublishedData, OtherToolsNamesResolve) {
+  const auto rows = read_rows<3>("other-names.txt");
   EXPECT_GT(rows.size(), 240);
   for (const auto& [tool, name, code] : rows) {
     EXPECT_EQ(code_on(tool == "oprofile-xgene" ? "xgene1" : "generic", name),
@@ -122,87 +126,96 @@ TEST_F(PublishedData, OtherToolsNamesResolve) {
   }
 }
 
-TEST_F(PublishedData, EveryCommonEventIsThere) {
+TEST(PublishedData, EveryCommonEventIsThere) {
   auto ours = events_by_code("generic");
-  for (const char* version : {"armv7", "armv8", "armv9"}) {
-    const json list = read_json(shared("data/arm-events/common_") + version + ".json");
-    for (const json& event : list.at("events")) {
-      EXPECT_EQ(ours[event["code"]].name, event["name"]);
-    }
+  const NamesByCode theirs = published_events("generic");
+  EXPECT_GT(theirs.size(), 400);
+  for (const auto& [code, name] : theirs) {
+    EXPECT_EQ(ours[code].name, name);
   }
 }
 
-TEST_F(PublishedData, EachCoreHasArmsEventsAndNoOthers) {
-  const auto paths = matching_paths(shared("data/arm-events/[cnr][oea][roi]*.json"));
-  EXPECT_EQ(paths.size(), 41);
-  for (const std::string& path : paths) {
-    const std::string name = stem_of(path);
-    const json list = read_json(path);
+TEST(PublishedData, EachCoreHasArmsEventsAndNoOthers) {
+  const auto cores = read_rows<3>("cores.txt");
+  EXPECT_EQ(cores.size(), 41);
+  for (const auto& [name, cpuid, counters] : cores) {
     const CoreType core = core_named(name);
-    EXPECT_EQ((core.midr >> 24 << 12) | (core.midr >> 4 & 0xfff), published_code(list["cpuid"]));
-    EXPECT_EQ(core.counters, list.value("counters", core.counters)) << name;
+    EXPECT_EQ((core.midr >> 24 << 12) | (core.midr >> 4 & 0xfff), published_code(cpuid));
+    EXPECT_TRUE(counters == not_published || core.counters == std::stoul(counters)) << name;
 
-    std::map<std::uint32_t, std::string> theirs;
-    for (const json& event : list["events"]) {
-      if (event.contains("code") &&
-          (event.contains("name") || event["description"] != "Reserved")) {
-        // Arm gives Cortex-A8's own events the names of later common ones.
-        const bool misnamed = name == "cortex-a8" && event["code"] >= 0x40;
-        theirs[event["code"]] = misnamed ? "" : event.value("name", "");
-      }
-    }
-    for (const auto& spec : matching_paths(shared("data/arm-metrics/" + name + ".json"))) {
-      const json events = read_json(spec)["events"];
-      for (const auto& [event_name, event] : events.items()) {
-        theirs[published_code(event["code"]).value_or(0)] = event_name;
-      }
-    }
-    if (name == "cortex-a9") {  // It has a cycle counter, and does not count INST_RETIRED.
-      theirs.erase(0x08);
-      theirs[0x11] = "CPU_CYCLES";
-    }
     auto ours = events_by_code(name);
+    const NamesByCode theirs = published_events(name);
     EXPECT_EQ(ours.size(), theirs.size()) << name;
-    for (const auto& [code, event_name] : theirs) {
-      EXPECT_TRUE(ours.contains(code) && (event_name.empty() || ours[code].name == event_name))
-          << name << ' ' << code << ' ' << event_name;
+    for (const auto& [code, event] : theirs) {
+      EXPECT_TRUE(ours.contains(code) && (event == not_published || ours[code].name == event))
+          << name << ' ' << code << ' ' << event;
     }
   }
 }
 
-TEST_F(PublishedData, OprofilesNamesResolveWithoutItsFiles) {
-  for (const auto& [directory, core] :
-       std::initializer_list<std::pair<std::string, const char*>>{{"armv7", "cortex-a8"},
-                                                                  {"armv7-ca5", "cortex-a5"},
-                                                                  {"armv7-ca7", "cortex-a7"},
-                                                                  {"armv7-ca9", "cortex-a9"},
-                                                                  {"armv7-ca15", "cortex-a15"},
-                                                                  {"armv8-ca53", "cortex-a53"},
-                                                                  {"armv8-xgene", "xgene1"}}) {
-    std::ifstream file{shared("data/oprofile/arm/" + directory + "/events")};
-    std::size_t events = 0;
-    for (std::string line; std::getline(file, line);) {
-      if (line.starts_with("event:")) {
-        const std::size_t start = line.find("name:") + 5;
-        const std::string name = line.substr(start, line.find(' ', start) - start);
-        const bool misprint = directory == "armv7-ca15" && name == "L2D_CACHE_ST";
-        EXPECT_EQ(code_on(core, name), misprint ? 0x51 : published_code(line.substr(6))) << line;
-        ++events;
+TEST(PublishedData, OprofilesNamesResolveWithoutItsFiles) {
+  std::map<std::string, std::size_t> events;
+  for (const auto& [core, name, code] : read_rows<3>("oprofile-names.txt")) {
+    EXPECT_EQ(code_on(core, name), published_code(code)) << core << ' ' << name;
+    ++events[core];
+  }
+  EXPECT_EQ(events.size(), 7);
+  EXPECT_EQ(events["xgene1"], events_by_code("xgene1").size());
+}
+
+// A file for each core, in the form of Arm's own.
+std::vector<std::string> write_event_lists(const std::string& directory) {
+  std::vector<std::string> paths;
+  for (const auto& [name, cpuid, counters] : read_rows<3>("cores.txt")) {
+    nlohmann::json list{{"cpu", name}, {"cpuid", cpuid}};
+    NamesByCode events = published_events(name);
+    // Arm lists both, and neither core counts it.
+    if (name == "cortex-a9") {
+      events[0x08] = "INST_RETIRED";
+    } else if (name == "cortex-a8") {
+      events[0x40] = "L1D_CACHE_RD";
+    }
+    for (const auto& [code, event] : events) {
+      list["events"].push_back({{"code", code}});
+      if (event != not_published) {
+        list["events"].back()["name"] = event;
       }
     }
-    EXPECT_GT(events, 2) << directory;
-    EXPECT_TRUE(directory != "armv8-xgene" || events == events_by_code(core).size());
+    std::ofstream{paths.emplace_back(directory + "/" + name + ".json")} << list;
   }
+  return paths;
 }
 
-TEST_F(PublishedData, EveryFileLoadsAndChangesNoNumber) {
-  auto paths = matching_paths(shared("data/arm-*/*.json"));
-  std::ranges::copy(matching_paths(shared("data/oprofile/arm/*/*")), std::back_inserter(paths));
-  EXPECT_EQ(paths.size(), 45 + 7 + 18);
+// Arm's and OProfile's own files, if copies lie beside the checkout.
+std::vector<std::string> original_files() {
+  namespace fs = std::filesystem;
+  const fs::path data = fs::path{__FILE__}.parent_path() / "../../../../shared/data";
+  std::vector<std::string> paths;
+  for (const char* part : {"arm-events", "arm-metrics", "oprofile/arm"}) {
+    std::error_code absent;
+    for (const auto& entry : fs::recursive_directory_iterator{data / part, absent}) {
+      const std::string name = entry.path().filename();
+      if (entry.is_regular_file() && !name.starts_with("LICENSE") && !name.starts_with("arm-c1")) {
+        paths.push_back(entry.path());
+      }
+    }
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+TEST(PublishedData, EveryFileLoadsAndChangesNoNumber) {
+  std::string directory = testing::TempDir() + "published-XXXXXX";
+  ASSERT_NE(mkdtemp(directory.data()), nullptr);
+  std::vector<std::string> paths = write_event_lists(directory);
+  EXPECT_EQ(paths.size(), 41);
+  std::ranges::copy(original_files(), std::back_inserter(paths));
   Catalogue catalogue;
   for (const std::string& path : paths) {
     EXPECT_EQ(error_of([&] { return catalogue.load(path); }), "no error");
   }
+  std::filesystem::remove_all(directory);
+
   EXPECT_EQ(catalogue.cores().size(), Catalogue{}.cores().size());
   for (const CoreType& core : catalogue.cores()) {
     for (const EventInfo& event : Catalogue{}.events(core)) {
@@ -214,33 +227,36 @@ TEST_F(PublishedData, EveryFileLoadsAndChangesNoNumber) {
   EXPECT_EQ(code_on("cortex-a8", "L1D_CACHE_RD", catalogue), unsupported);
 }
 
-TEST_F(PublishedData, EveryNeoverseMetricAndGroupAgreesWithArms) {
-  const auto paths = matching_paths(shared("data/arm-metrics/*.json"));
-  EXPECT_EQ(paths.size(), 7);
-  for (const std::string& path : paths) {
-    const json spec = read_json(path);
-    const CoreType core = core_named(stem_of(path));
+TEST(PublishedData, EveryNeoverseMetricAndGroupAgreesWithArms) {
+  const auto rows = read_rows<5>("metrics.txt");
+  std::set<std::string> checked;
+  for (const auto& [name, cpuid, counters] : read_rows<3>("cores.txt")) {
+    const CoreType core = core_named(name);
+    CodesByName events;
     CountsByCode counts;
-    for (const json& event : spec["events"]) {
-      const std::uint32_t code = published_code(event["code"]).value_or(0);
+    for (const auto& [code, event] : published_events(name)) {
+      events[event] = code;
       counts[code] = 1000 + (std::uint64_t{code} + 1) * 2654435761U % 999983;
     }
-    auto stage2 = evaluated({{"topdown-stage2"}}, core, counts);
-    const json& second_stage =
-        spec["methodologies"]["topdown_methodology"]["metric_grouping"]["stage_2"];
-    for (const auto& [group, members] : spec["groups"]["metrics"].items()) {
-      auto values = evaluated({{group}}, core, counts);
-      for (const json& member : members["metrics"]) {
-        const auto name = member.get<std::string>();
-        const double expected =
-            Calculator{spec["metrics"][name]["formula"], spec["events"], counts}.sum();
-        EXPECT_NEAR(values[name].value.value_or(-1), expected, 1e-9) << path << ' ' << name;
-        EXPECT_TRUE(stage2.contains(name) ||
-                    std::count(second_stage.begin(), second_stage.end(), group) == 0)
-            << path << ' ' << name;
+    std::map<std::string, std::map<std::string, MetricValue>> groups;
+    const auto values_of = [&](const std::string& group) -> auto& {
+      if (!groups.contains(group)) {
+        groups[group] = evaluated({{group}}, core, counts);
+      }
+      return groups[group];
+    };
+    for (const auto& [group, stage, metric, formula, cores] : rows) {
+      if (is_among(name, cores)) {
+        EXPECT_NEAR(values_of(group)[metric].value.value_or(-1),
+                    Calculator(formula, events, counts).sum(), 1e-9)
+            << name << ' ' << metric;
+        EXPECT_TRUE(stage != "2" || values_of("topdown-stage2").contains(metric))
+            << name << ' ' << metric;
+        checked.insert(name);
       }
     }
   }
+  EXPECT_EQ(checked.size(), 7);
 }
 
 }  // namespace
