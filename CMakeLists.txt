@@ -10,6 +10,7 @@ option(ARMPMU_WITH_SIM "Build the simulator" ON)
 option(ARMPMU_BUILD_COMMAND "Build the armpmu command" ${PROJECT_IS_TOP_LEVEL})
 option(ARMPMU_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(ARMPMU_WERROR "Treat warnings as errors" OFF)
+set(ARMPMU_QEMU_BUNDLE "" CACHE PATH "A QEMU from scripts/fetch-qemu, to put beside the plugin")
 set(ARMPMU_TESTS "" CACHE STRING "Tests to build: host, guest, bench, fuzz or nothing")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

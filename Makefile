@@ -3,6 +3,7 @@
 
 PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 60
+DEBIAN ?= stable
 
 machine := $(shell uname -m | sed 's/^aarch64$$/arm64/; s/^arm.*l$$/armhf/')
 on_arm := $(filter arm64 armhf,$(machine))
@@ -12,13 +13,12 @@ module_arch := $(or $(arch),$(on_arm),arm64)
 # The running kernel on an Arm machine, and Debian's stock kernel elsewhere.
 kernel := $(if $(KDIR),$(KDIR)/,$(if $(filter $(machine),$(module_arch)),/lib/modules/$(shell uname -r)/build,6.1))
 release := $(if $(cross_arch),release-$(cross_arch),host)
-
-# These two mostly start from nothing, where whole targets compile much sooner.
-demo test: export ARMPMU_UNITY ?= 1
+# A board needs no QEMU, and without one all but --sim works.
+offer_qemu := $(if $(on_arm)$(cross_arch),,scripts/fetch-qemu || echo 'Building without a QEMU for --sim.' >&2)
 
 .NOTPARALLEL:
-.PHONY: all host module demo test test-debug-kernel test-kernels bench fuzz lint install deb \
-	test-deb test-mutations test-schedules abi-baseline clean help
+.PHONY: all host qemu module demo test test-debug-kernel test-kernels test-newest \
+	test-compilers bench fuzz lint install deb test-deb test-mutations test-schedules abi-baseline clean help
 
 all: host module ## the command for this machine; the Arm module, library and command
 ifeq ($(on_arm),)
@@ -27,7 +27,11 @@ endif
 
 host: ## the libraries and the command for this machine only
 	@scripts/deps build
+	@$(offer_qemu)
 	@scripts/build host armpmu-product
+
+qemu: ## the QEMU that --sim needs, if the system's will not do; off Arm, `make` does this too
+	@scripts/fetch-qemu
 
 module: ## build/armpmu.ko [KDIR=] [ARCH=] [CROSS_COMPILE=]
 	@$(if $(filter 6.1,$(kernel)),scripts/deps $(module_arch))
@@ -43,6 +47,7 @@ demo: ## boot Debian's arm64 kernel in QEMU, load the module and count a program
 
 test: ## all host and guest tests, and a short run of each fuzz target
 	@scripts/deps vm arm64 armhf test fuzz
+	@scripts/fetch-qemu
 	@scripts/test
 
 test-debug-kernel: ## the guest tests on a kernel with KASAN, lockdep, kmemleak and 16K pages
@@ -52,6 +57,12 @@ test-debug-kernel: ## the guest tests on a kernel with KASAN, lockdep, kmemleak 
 test-kernels: ## every arm64 guest test on each of Debian's other kernels
 	@for kernel in 5.10 6.12 6.1-rt; do \
 		echo "Linux $$kernel" && ARMPMU_KERNEL=$$kernel scripts/test guest || exit; done
+
+test-newest: ## make demo and make test in a new root of the newest Debian; the guest tests on its kernel
+	@scripts/fresh-root stable 'make demo && make test && ARMPMU_KERNEL=newest scripts/test guest'
+
+test-compilers: ## build without a warning with GCC 12 to 14, Clang, and {fmt} 9 to 11
+	@scripts/fresh-root trixie scripts/compilers
 
 test-mutations: ## check that the tests catch faults planted in the driver
 	@scripts/deps build test
@@ -63,6 +74,7 @@ test-schedules: ## many more random schedules in the simulator than `make test` 
 
 bench: ## benchmarks beside their peers
 	@scripts/deps vm arm64 bench
+	@scripts/fetch-qemu
 	@scripts/bench
 
 fuzz: ## each fuzz target for a time [FUZZ_SECONDS=60]
@@ -73,14 +85,18 @@ lint: ## format check and linters
 
 install: ## headers, libraries, command, manual pages [ARCH=] [PREFIX=] [DESTDIR=]
 	@scripts/deps build $(if $(cross_arch),$(cross_arch) cross-install)
+	@$(offer_qemu)
 	@scripts/build $(release) armpmu-installable
 	@DESTDIR='$(DESTDIR)' cmake --install build/$(release) --prefix '$(PREFIX)'
 
-deb: ## Debian packages for this machine, in build/deb
-	@scripts/deb
+deb: ## Debian packages for this machine, or for [ARCH=] and a release [DEBIAN=stable]
+	@$(offer_qemu)
+	@scripts/deb $(if $(cross_arch),$(cross_arch) $(DEBIAN))
 
-test-deb: deb ## lintian, and the DKMS package's module built and loaded
-	@bash tests/packaging/deb_test.sh
+test-deb: deb ## lintian, and the arm64 packages installed in a guest with systemd [DEBIAN=stable]
+	@bash tests/packaging/native_deb_test.sh
+	@scripts/deb arm64 $(DEBIAN)
+	@bash tests/packaging/deb_test.sh $(DEBIAN)
 
 abi-baseline: ## record the device's and the library's ABI as the ones to keep
 	@scripts/abi record

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 // Man pages and bash completion, made from the definitions that the parser uses.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "common/command.hpp"
 #include "common/failure.hpp"

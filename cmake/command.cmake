@@ -3,7 +3,6 @@
 
 armpmu_find_headers(cli11_headers CLI/CLI.hpp libcli11-dev)
 armpmu_find_headers(dw_headers elfutils/libdwfl.h libdw-dev)
-armpmu_find_library(fmt fmt libfmt-dev)
 armpmu_find_library(dw dw libdw-dev)
 armpmu_find_library(elf elf libelf-dev)
 
@@ -12,7 +11,7 @@ if(profile_sources)
   add_library(armpmu-profile STATIC ${profile_sources})
   target_include_directories(armpmu-profile PUBLIC userlib/profile/include userlib/profile
     userlib/include uapi)
-  target_link_libraries(armpmu-profile PUBLIC dw_headers dw elf fmt_headers fmt)
+  target_link_libraries(armpmu-profile PUBLIC dw_headers dw elf fmt_headers)
   armpmu_link_available(armpmu-profile PUBLIC armpmu-static)
 endif()
 
@@ -27,10 +26,11 @@ if(command_main AND command_sources)
   add_library(armpmu-cli OBJECT ${command_sources})
   target_include_directories(armpmu-cli PUBLIC cli userlib/include uapi)
   file(RELATIVE_PATH bin_to_plugins ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/armpmu)
+  file(STRINGS sim/plugin/QEMU_VERSION qemu_version)
   target_compile_definitions(armpmu-cli
     PUBLIC ARMPMU_WITH_SIM=$<TARGET_EXISTS:armpmu-sim> ARMPMU_VERSION="${PROJECT_VERSION}"
-    PRIVATE ARMPMU_PLUGIN_DIR_FROM_BIN="${bin_to_plugins}")
-  target_link_libraries(armpmu-cli PUBLIC cli11_headers json_headers fmt_headers fmt)
+    PRIVATE ARMPMU_PLUGIN_DIR_FROM_BIN="${bin_to_plugins}" ARMPMU_QEMU_VERSION="${qemu_version}")
+  target_link_libraries(armpmu-cli PUBLIC cli11_headers json_headers fmt_headers)
   armpmu_link_available(armpmu-cli PUBLIC armpmu-profile armpmu-model armpmu-sim armpmu-static)
 
   add_executable(armpmu ${command_main})

@@ -30,6 +30,10 @@ if(TARGET armpmu)
   install(TARGETS armpmu)
   if(TARGET armpmu-plugin)
     install(TARGETS armpmu-plugin LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/armpmu)
+    if(ARMPMU_QEMU_BUNDLE)
+      install(DIRECTORY ${ARMPMU_QEMU_BUNDLE}/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/armpmu/qemu
+        USE_SOURCE_PERMISSIONS)
+    endif()
   endif()
   install(FILES cli/export/armpmu-export.service DESTINATION lib/systemd/system OPTIONAL)
 

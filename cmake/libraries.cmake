@@ -3,6 +3,8 @@
 # links -larmpmu and nothing else.
 
 armpmu_find_headers(fmt_headers fmt/core.h libfmt-dev)
+# So that no program depends on the {fmt} of the machine that built it.
+target_compile_definitions(fmt_headers INTERFACE FMT_HEADER_ONLY)
 armpmu_find_headers(json_headers nlohmann/json.hpp nlohmann-json3-dev)
 
 armpmu_glob(core_sources driver/core/*.c)
@@ -22,7 +24,7 @@ endfunction()
 function(armpmu_private_settings target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/driver/core
     ${PROJECT_SOURCE_DIR}/userlib/src)
-  target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY ARMPMU_VERSION="${PROJECT_VERSION}")
+  target_compile_definitions(${target} PRIVATE ARMPMU_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt_headers>
     $<BUILD_INTERFACE:json_headers>)
 endfunction()

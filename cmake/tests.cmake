@@ -14,7 +14,7 @@ function(armpmu_program target)
   add_executable(${target} ${ARGN})
   target_include_directories(${target} PRIVATE tests uapi userlib/include)
   target_compile_definitions(${target} PRIVATE ARMPMU_GUEST=$<STREQUAL:${ARMPMU_TESTS},guest>)
-  target_link_libraries(${target} PRIVATE fmt_headers fmt)
+  target_link_libraries(${target} PRIVATE fmt_headers)
   armpmu_link_available(${target} PRIVATE armpmu-sim armpmu-static)
 endfunction()
 

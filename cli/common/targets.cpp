@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "common/targets.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "common/failure.hpp"
 #include "common/machine.hpp"

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <iterator>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "common/help.hpp"
 #include "common/machine.hpp"

@@ -16,23 +16,6 @@
 namespace armpmu::cli {
 namespace {
 
-std::string variable_or(const char* name, const char* otherwise) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is one thread
-  return value != nullptr && *value != '\0' ? value : otherwise;
-}
-
-// Where a shell would look for it.
-std::vector<std::string> candidates_for(const std::string& name) {
-  if (name.find('/') != std::string::npos) {
-    return {name};
-  }
-  std::vector<std::string> paths = split(variable_or("PATH", "/usr/bin:/bin") + ":/bin", ':');
-  for (std::string& path : paths) {
-    path = (path.empty() ? "." : path) + "/" + name;
-  }
-  return paths;
-}
-
 Failure why_not(const std::string& name, const model::Program& program,
                 const std::string& sysroot) {
   const std::string path = text::quoted(program.path);
@@ -61,6 +44,22 @@ Failure why_not(const std::string& name, const model::Program& program,
 
 }  // namespace
 
+std::string variable_or(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is one thread
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+std::vector<std::string> candidates_for(const std::string& name) {
+  if (name.find('/') != std::string::npos) {
+    return {name};
+  }
+  std::vector<std::string> paths = split(variable_or("PATH", "/usr/bin:/bin") + ":/bin", ':');
+  for (std::string& path : paths) {
+    path = (path.empty() ? "." : path) + "/" + name;
+  }
+  return paths;
+}
+
 std::string find_sysroot(const std::string& given) {
   if (given.empty()) {
     return model::real_name("/usr/aarch64-linux-gnu").value_or("/");
@@ -73,31 +72,6 @@ std::string find_sysroot(const std::string& given) {
       fmt::format("cannot use --sysroot {}: {}; give the directory that holds "
                   "lib/ld-linux-aarch64.so.1",
                   text::quoted(given), error_text(errno))};
-}
-
-std::string find_qemu() {
-  const std::string name = variable_or("ARMPMU_QEMU", "qemu-aarch64");
-  for (const std::string& path : candidates_for(name)) {
-    if (const auto real = model::real_name(path); real && ::access(real->c_str(), X_OK) == 0) {
-      return *real;
-    }
-  }
-  throw Failure{fmt::format("--sim cannot find {}; {}", text::quoted(name), qemu_remedy)};
-}
-
-std::string find_plugin() {
-  const std::string command = model::real_name("/proc/self/exe").value_or("");
-  const std::string bin = command.substr(0, command.rfind('/') + 1);
-  const std::string installed = bin + ARMPMU_PLUGIN_DIR_FROM_BIN "/armpmu-plugin.so";
-  for (const std::string& path : {installed, bin + "../lib/armpmu/armpmu-plugin.so"}) {
-    if (const auto real = model::real_name(path)) {
-      return *real;
-    }
-  }
-  throw Failure{
-      fmt::format("--sim cannot find its plugin {}; install armpmu with 'make install' "
-                  "rather than by copying the command",
-                  text::quoted(installed))};
 }
 
 model::Program find_program(const std::vector<std::string>& command, const std::string& sysroot) {

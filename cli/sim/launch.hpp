@@ -9,19 +9,16 @@
 
 namespace armpmu::cli {
 
+/// The value of a variable, unless it is unset or empty.
+std::string variable_or(const char* name, const char* otherwise);
+/// Where a shell would look for a program.
+std::vector<std::string> candidates_for(const std::string& name);
+
 /// The files that a simulated run needs. Each function throws a Failure that names the remedy.
 
 /// --sysroot as an absolute name, or else the cross toolchain's.
 std::string find_sysroot(const std::string& given);
-/// $ARMPMU_QEMU, or else qemu-aarch64 on PATH.
-std::string find_qemu();
-/// The plugin that was built or installed with this command.
-std::string find_plugin();
 /// The AArch64 program that a command comes to.
 model::Program find_program(const std::vector<std::string>& command, const std::string& sysroot);
-
-/// What to do where QEMU cannot serve.
-inline constexpr const char* qemu_remedy =
-    "install Debian 12's qemu-user (not qemu-user-static), or use scripts/vm";
 
 }  // namespace armpmu::cli

@@ -8,6 +8,7 @@
 
 #include "common/failure.hpp"
 #include "sim/launch.hpp"
+#include "sim/qemu.hpp"
 #include "sim/tasks.hpp"
 
 namespace armpmu::cli {
@@ -28,8 +29,9 @@ std::unique_ptr<Workload> start_qemu(const Simulation& simulation, const model::
   const std::string sysroot = find_sysroot(simulation.sysroot);
   const model::Program program = find_program(launch.command, sysroot);
   model::Settings& settings = link.settings();
-  settings.qemu.assign(find_qemu());
-  settings.plugin.assign(find_plugin());
+  const std::string plugin = find_plugin();
+  settings.qemu.assign(find_qemu(plugin));
+  settings.plugin.assign(plugin);
   settings.sysroot.assign(sysroot);
   settings.instruction_set = plainest.profile().instruction_set;
   settings.midr = plainest.midr();
@@ -95,7 +97,7 @@ class SimulatedWorkload final : public Workload {
       throw Failure{
           fmt::format("{} did not start the program with armpmu's plugin, and may be "
                       "built without plugins; {}",
-                      text::quoted(link_.settings().qemu.str()), qemu_remedy)};
+                      text::quoted(link_.settings().qemu.str()), qemu_remedy())};
     }
     // The user and system times are QEMU's, and say nothing of the program.
     exit_ = Exit{.code = exit->code, .signal = exit->signal, .notes = tasks_.notes()};

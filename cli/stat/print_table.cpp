@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <armpmu/text.hpp>
 
 #include "common/table.hpp"

@@ -6,7 +6,7 @@
 #include <climits>
 #include <cstdlib>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <armpmu/region_report.hpp>
 
 #include "common/failure.hpp"

@@ -1,31 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # shellcheck shell=bash disable=SC2154
 # The parts of the guest's root file system that are the same in every run, as cpio archives in the
-# cache. Source after debian.sh.
+# cache. Source after libraries.sh.
 
 # archive DIRECTORY [-L]: writes it to standard output; -L follows links.
 archive() {
   (cd "$1" && find "${@:2}" . -mindepth 1 -print0 | cpio -0 -o -H newc -R 0:0 --quiet "${@:2}")
-}
-
-# copy_libraries TRIPLE TREE DESTINATION NAME...: those libraries, and all that they need.
-copy_libraries() {
-  local name source
-  mkdir -p "$3/lib"
-  for name in "${@:4}"; do
-    [[ ! -e $3/lib/$name ]] || continue
-    source=$2/lib/$1/$name
-    [[ -e $source ]] || source=$2/usr/lib/$1/$name
-    cp "$source" "$3/lib/$name"
-    copy_needed_libraries "$1" "$2" "$3" "$source"
-  done
-}
-
-# copy_needed_libraries TRIPLE TREE DESTINATION PROGRAM
-copy_needed_libraries() {
-  local needed
-  mapfile -t needed < <("$1-objdump" -p "$4" | awk '$1 == "NEEDED" { print $2 }')
-  copy_libraries "$1" "$2" "$3" "${needed[@]}"
 }
 
 make_base_archive() {
@@ -36,7 +16,7 @@ make_base_archive() {
   chmod 1777 "$files"/{tmp,work}
   cp "$tree/bin/busybox" "$files/bin"
   ln -s busybox "$files/bin/sh"
-  copy_libraries "$triple" "$tree" "$files" libstdc++.so.6 libdw.so.1 libfmt.so.9 \
+  copy_libraries "$tree" "$triple-g++" "$files/lib" libstdc++.so.6 libdw.so.1 \
     libbenchmark.so.1debian libpthread.so.0 libdl.so.2 librt.so.1
   "$triple-g++" -std=c++20 -O2 -s -o "$files/bin/relay" "$root/scripts/guest/relay.cpp"
   install -m 755 "$root/scripts/guest/init" "$files/init"
@@ -52,15 +32,18 @@ make_perf_archive() {
   triple=$(triple_of "$1")
   tree=$(debian_tree "$1" linux-perf)
   install -D "$tree/usr/bin/perf" "$files/usr/bin/perf"
-  copy_needed_libraries "$triple" "$tree" "$files" "$tree/usr/bin/perf"
+  # shellcheck disable=SC2046
+  copy_libraries "$tree" "$triple-g++" "$files/lib" $(needed_by "$tree/usr/bin/perf")
   archive "$files" >"$2/cpio"
   rm -r "$files"
 }
 
 # shared_archive base|perf ARCH: prints the archive's path.
 shared_archive() {
-  local version
-  version=$(cat "$root"/scripts/guest/* "${BASH_SOURCE[0]}" | cksum | cut -d' ' -f1)
+  local compiler version
+  compiler=$(triple_of "$2")-g++
+  version=$(cat "$root"/scripts/guest/* "${BASH_SOURCE[0]}" "$("$compiler" -print-file-name=libc.so.6)" \
+    "$("$compiler" -print-file-name=libstdc++.so.6)" | cksum | cut -d' ' -f1)
   cached "$cache/initramfs/$1-$2-$version" "make_$1_archive" "$2"
   echo "$cache/initramfs/$1-$2-$version/cpio"
 }

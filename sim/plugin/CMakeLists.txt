@@ -12,3 +12,10 @@ target_link_options(armpmu-plugin PRIVATE -fno-sanitize=all)
 # As one unit, so that the model's slower paths can be inlined into the callbacks too.
 set_target_properties(armpmu-plugin PROPERTIES PREFIX "" UNITY_BUILD ON
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/armpmu)
+
+set(fetched_qemu ${PROJECT_BINARY_DIR}/lib/armpmu/qemu)
+file(REMOVE ${fetched_qemu})
+if(ARMPMU_QEMU_BUNDLE)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/armpmu)
+  file(CREATE_LINK ${ARMPMU_QEMU_BUNDLE} ${fetched_qemu} SYMBOLIC)
+endif()

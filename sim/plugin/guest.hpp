@@ -2,6 +2,7 @@
 //
 // The program's registers, memory and CPU. Version 1 of the plugin interface offers none of them,
 // so guest.cpp, and nothing else, uses symbols of QEMU's own that Debian 12's build exports.
+// QEMU_VERSION names that QEMU, and the command starts no other.
 #pragma once
 
 #include <cstddef>

@@ -37,7 +37,7 @@ snapshot=(git --git-dir "$PWD/armpmu.git" --work-tree "$ARMPMU_SOURCE" -c user.n
 git init -q --bare armpmu.git
 "${snapshot[@]}" add -A && "${snapshot[@]}" commit -qm snapshot
 with_cmake FetchContent "-DARMPMU_URL=file://$PWD/armpmu.git" \
-  "-DARMPMU_COMMIT=$("${snapshot[@]}" rev-parse HEAD)" -DCMAKE_UNITY_BUILD=ON
+  "-DARMPMU_COMMIT=$("${snapshot[@]}" rev-parse HEAD)"
 
 library=$prefix/lib/libarmpmu.so
 check_matches "the shared library has a soname" 'SONAME +libarmpmu\.so\.1$' "$(objdump -p "$library")"
