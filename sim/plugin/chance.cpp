@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "chance.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 
 #include "guest.hpp"
 
@@ -16,6 +20,18 @@ bool is_random_device(int descriptor) {
   struct stat status {};
   return ::fstat(descriptor, &status) == 0 && S_ISCHR(status.st_mode) &&
          (status.st_rdev == makedev(1, 8) || status.st_rdev == makedev(1, 9));
+}
+
+// A sysroot seldom has a list of libraries, so QEMU opens the host's, and the loader's work then
+// depends on what the host has installed. One that holds no Arm library is as good as an empty one.
+void empty_if_for_other_machine(int library_cache) {
+  std::ostringstream contents;
+  contents << std::ifstream{"/proc/self/fd/" + std::to_string(library_cache)}.rdbuf();
+  if (contents.view().find("aarch64") == std::string_view::npos) {
+    const int empty = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+    ::dup3(empty, library_cache, O_CLOEXEC);
+    ::close(empty);
+  }
 }
 
 }  // namespace
@@ -41,6 +57,9 @@ void Chance::remove_from(const SystemCall& call, std::int64_t result) {
     overwrite(arguments[0], value);
   } else if (call.number == SystemCall::kRead && is_random_device(static_cast<int>(arguments[0]))) {
     overwrite(arguments[1], value);
+  } else if (call.number == SystemCall::kOpenAt && (arguments[2] & O_ACCMODE) == O_RDONLY &&
+             read_guest_string(arguments[1]) == "/etc/ld.so.cache") {
+    empty_if_for_other_machine(static_cast<int>(result));
   }
 }
 

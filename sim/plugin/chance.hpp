@@ -9,7 +9,8 @@
 namespace armpmu::plugin {
 
 /// Takes chance out of what system calls return, so that each run takes the same path through the
-/// same addresses: random bytes are replaced, and glibc's start-up does not learn its directory.
+/// same addresses: random bytes are replaced, and glibc's start-up learns neither its
+/// directory nor the host's libraries.
 class Chance {
  public:
   /// Each process gets bytes of its own.

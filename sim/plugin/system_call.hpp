@@ -9,6 +9,7 @@ namespace armpmu::plugin {
 /// One of the program's, by its AArch64 number.
 struct SystemCall {
   enum Number : std::int64_t {
+    kOpenAt = 56,
     kRead = 63,
     kReadLinkAt = 78,
     kExitGroup = 94,

@@ -38,13 +38,16 @@ check "14 events share 6 counters, and scale to within 1%" \
   jq -e '.counts | length == 14 and all(.status == "scaled" and .accuracy == "estimated" and (.value / 2e8 - 1 | fabs) < 0.01)' shared.json
 
 # The matrix has 65,536 lines in 1,024 pages. A column has a line in each, and all in two sets.
+# Start-up misses too, by an amount that varies with the C library's release.
+start_up=$(counts cortex-a53 L1-dcache-load-misses -- ./patterns)
+check_between "start-up misses" 10 2000 "$start_up"
 read -r lines pages < <(counts cortex-a53 L1-dcache-load-misses,l1d_tlb_refill -- ./patterns rows)
-check_between "by rows, each line misses once" 65536 66200 "$lines"
+check_between "by rows, each line misses once" 65536 $((65536 + start_up + 200)) "$lines"
 check_between "and each page" 1024 1200 "$pages"
 read -r lines pages < <(counts cortex-a53 L1-dcache-load-misses,l1d_tlb_refill -- ./patterns columns)
-check_between "by columns, each element misses the cache" 1048576 1049300 "$lines"
+check_between "by columns, each element misses the cache" 1048576 $((1048576 + start_up + 200)) "$lines"
 check_between "and the TLB" 1048576 1048800 "$pages"
-check_between "but not a cache that holds the matrix" 65536 66200 \
+check_between "but not a cache that holds the matrix" 65536 $((65536 + start_up + 200)) \
   "$(counts cortex-a53 L1-dcache-load-misses --l1d 8M,4,64 -- ./patterns columns)"
 # The 4 MiB matrix is read twice. Only the first time misses a level that holds it.
 read -r second last < <(counts neoverse-n1 l2d_cache_refill,ll_cache_miss_rd -- ./patterns rows rows)

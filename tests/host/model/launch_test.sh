@@ -17,8 +17,10 @@ for program in system dynamic; do
   check_equal "$program: arguments, streams, environment and status" "[][-x][two words]input|a, b|42" "$out|$err|$status"
 done
 
-# Start-up and the C library add less than 200,000 instructions.
-check_about() { check_between "$1" "$2" $(($2 + 200000)) "$3"; }
+# The C library adds less than 100,000 instructions, and its start-up, which varies with its release.
+start_up=$(($(instructions -- ./system) + $(instructions -- ./dynamic)))
+check_about() { check_between "$1" "$2" $(($2 + 100000 + 2 * start_up)) "$3"; }
+check_between "start-up" 1000 300000 "$start_up"
 check_about "threads" 16000000 "$(instructions -- ./system threads)"
 check_about "on two kinds of core" 16000000 "$(counts cortex-a55,cortex-a76 instructions -- ./system threads)"
 check_about "--no-inherit leaves them out" 1000 "$(instructions --no-inherit -- ./system threads)"
@@ -40,6 +42,18 @@ simulate ./system killed
 check_equal "and its signal" 137 "$status"
 simulate --timeout 100 ./system sleeps
 check_equal "--timeout ends a program that only waits" 1 "$(grep -c instructions result)"
+
+# with_library_cache TEXT: the count, where the loader finds that in /etc/ld.so.cache.
+with_library_cache() {
+  echo "$1" >sysroot/etc/ld.so.cache
+  instructions --sysroot sysroot -- ./dynamic
+}
+if [[ $(uname -m) != aarch64 ]]; then
+  mkdir -p sysroot/etc && ln -s /usr/aarch64-linux-gnu/lib sysroot/lib
+  with_hosts=$(instructions --sysroot sysroot -- ./dynamic)
+  check_equal "the host's own libraries change no count" "$(with_library_cache x86_64)" "$with_hosts"
+  check "but a list of Arm libraries is read" test "$(with_library_cache aarch64)" != "$with_hosts"
+fi
 
 while read -r core features; do
   check_equal "the features of $core" "$features" "$(armpmu stat --sim "$core" -o /dev/null ./system features </dev/null)"
@@ -80,6 +94,19 @@ refused "a directory" 126 "Permission denied" "$PWD"
 refused "a missing sysroot" 125 "--sysroot" --sysroot absent ./dynamic
 refused "an impossible cache" 125 "--l1d.*power of two" --l1d 48K,4,64 ./loop
 refused "a 32-bit core" 125 "scripts/vm" --sim cortex-a9 ./loop
-ARMPMU_QEMU=absent refused "no QEMU" 125 "qemu-user.*scripts/vm" ./loop
-ARMPMU_QEMU=false refused "a QEMU that loads no plugin" 125 "without plugins.*scripts/vm" ./loop
+ARMPMU_QEMU=absent refused "no QEMU" 125 "cannot find 'absent'; unset ARMPMU_QEMU, or run 'make qemu'" ./loop
+
+# refuses_qemu NAME VERSION PATTERN: one that tells that version, and would crash if it were run.
+refuses_qemu() {
+  # shellcheck disable=SC2016
+  printf '#!/bin/sh\n[ "$1" != --version ] || exec echo "%s"\ntouch started\n' "$2" >other-qemu
+  chmod +x other-qemu
+  ARMPMU_QEMU=./other-qemu refused "$1" 125 "$3.*make qemu" ./loop
+}
+refuses_qemu "a later QEMU" "qemu-aarch64 version 10.0.2" "needs qemu-aarch64 version 7.2, .* is 'qemu-aarch64 version 10.0.2'"
+refuses_qemu "a QEMU whose version only begins alike" "qemu-aarch64 version 7.20.0" "version 7.20.0"
+refuses_qemu "another machine's QEMU" "qemu-arm version 7.2.22" "is 'qemu-arm version"
+refuses_qemu "a program that is no QEMU" "" "tells no version"
+check "none of them was started" test ! -e started
+refuses_qemu "a QEMU that loads no plugin" "qemu-aarch64 version 7.2.22" "without plugins"
 finish

@@ -25,7 +25,7 @@ if [[ -n ${ARMPMU_FRESH_ROOT:-} ]]; then
   # shellcheck disable=SC2016
   mmdebstrap --variant=minbase --customize-hook='copy-in job /' \
     --customize-hook='chroot "$1" env -i PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin sh /job/run 1 2 3 4' \
-    --customize-hook='copy-out /job/statuses /job/summary.md job' bookworm /dev/null "$mirror"
+    --customize-hook='copy-out /job/statuses /job/summary.md job' trixie /dev/null "$mirror"
   check_equal "every step runs, and the last one fails" "0 0 0 1" "$(<job/statuses)"
 else
   sh job/run 3 4
