@@ -127,8 +127,8 @@ TEST_F(Sampling, AUserGetsNoKernelAddress) {
             0);
 }
 
-// While a thread gives up its memory it has no address that a user may see.
-TEST_F(Sampling, AClocksPeriodsDuringAnExitCountAsLost) {
+// While exec frees its old memory, a thread has no address that a user may see.
+TEST_F(Sampling, AClocksPeriodsDuringAnExecCountAsLost) {
   EXPECT_EQ(in_child([] {
               become_user();
               constexpr std::uint64_t period = 200000;
@@ -140,12 +140,12 @@ TEST_F(Sampling, AClocksPeriodsDuringAnExitCountAsLost) {
                 prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
                 const Memory memory(64U << 20, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE);
                 set.attach(static_cast<unsigned>(gettid()));
-                _exit(0);
+                _exit(execl("/bin/true", "true", nullptr));
               });
               const armpmu_count count = set.read()[0];
               const auto samples =
                   records<armpmu_record_sample>(ring.as<armpmu_ring>(), ARMPMU_RECORD_SAMPLE);
-              ASSERT_GE(count.value / period, 5U);
+              ASSERT_GE(count.lost_samples, 5U);
               EXPECT_GE(samples.size() + count.lost_samples + 1, count.value / period);
             }),
             0);
