@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 
 obj-m := armpmu.o
-armpmu-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/driver/*/*.c)))
+armpmu-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/cores/*.c $(src)/driver/*/*.c)))
 armpmu-y := $(filter-out %.mod.o,$(armpmu-y))
 
-ccflags-y := -I$(src)/uapi -I$(src)/driver -I$(src)/driver/linux
+ccflags-y := -I$(src) -I$(src)/uapi -I$(src)/driver -I$(src)/driver/linux
 ccflags-y += -std=gnu11 -Wno-declaration-after-statement
 ccflags-y += -DAPMU_VERSION='"$(shell cat $(src)/VERSION)"'
 

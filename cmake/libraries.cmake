@@ -8,9 +8,9 @@ target_compile_definitions(fmt_headers INTERFACE FMT_HEADER_ONLY)
 armpmu_find_headers(json_headers nlohmann/json.hpp nlohmann-json3-dev)
 
 armpmu_glob(core_sources driver/core/*.c)
-armpmu_glob(map_sources driver/core/map*.c driver/core/cores*.c)
+armpmu_glob(table_sources cores/*.c)
 # Kernel style has no way to leave a callback's parameter unnamed.
-set_source_files_properties(${core_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+set_source_files_properties(${core_sources} ${table_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS -Wno-unused-parameter)
 
 function(armpmu_public_headers target)
@@ -22,8 +22,7 @@ function(armpmu_public_headers target)
 endfunction()
 
 function(armpmu_private_settings target)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/driver/core
-    ${PROJECT_SOURCE_DIR}/userlib/src)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/userlib/src)
   target_compile_definitions(${target} PRIVATE ARMPMU_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:fmt_headers>
     $<BUILD_INTERFACE:json_headers>)
@@ -31,7 +30,7 @@ endfunction()
 
 armpmu_glob(library_sources RECURSE userlib/src/*.cpp userlib/src/*.c)
 if(library_sources)
-  add_library(armpmu-objects OBJECT ${library_sources} ${map_sources})
+  add_library(armpmu-objects OBJECT ${library_sources} ${table_sources})
   armpmu_public_headers(armpmu-objects userlib/include uapi)
   armpmu_private_settings(armpmu-objects)
   target_compile_options(armpmu-objects PRIVATE -fno-semantic-interposition)
@@ -57,7 +56,7 @@ if(ARMPMU_WITH_SIM AND sim_sources)
   add_library(armpmu-sim STATIC ${sim_sources} ${core_sources})
   armpmu_public_headers(armpmu-sim sim/include userlib/include uapi)
   armpmu_private_settings(armpmu-sim)
-  target_include_directories(armpmu-sim PRIVATE sim/src sim/src/port)
+  target_include_directories(armpmu-sim PRIVATE driver/core sim/src sim/src/port)
   armpmu_link_available(armpmu-sim PUBLIC armpmu-static)
   set_target_properties(armpmu-sim PROPERTIES EXPORT_NAME sim)
   add_library(armpmu::sim ALIAS armpmu-sim)

@@ -16,12 +16,11 @@ SimulatedCore::SimulatedCore(const CoreType& type, const CacheOverrides& overrid
   geometry.l1i = overrides.l1i.value_or(geometry.l1i);
   geometry.l1d = overrides.l1d.value_or(geometry.l1d);
   geometry.l2 = overrides.l2.value_or(geometry.l2);
-  formulas_ = model::formulas_of(name_, profile_);
+  formulas_ = model::formulas_of(type, profile_);
 }
 
 std::string SimulatedCore::describe() const {
-  const bool is_own = name_.starts_with(profile_.name);
-  return (is_own ? "" : name_ + " modelled as " + std::string{profile_.name} + ": ") +
+  return (profile_.is_own ? "" : name_ + " modelled as " + std::string{profile_.name} + ": ") +
          model::describe(profile_.geometry);
 }
 
@@ -32,7 +31,7 @@ const model::Formula* SimulatedCore::formula(std::uint32_t code) const {
 }
 
 sim::Duration SimulatedCore::time_at(const model::Totals& totals) const {
-  return sim::Duration{formula(model::kCpuCycles)->value(totals) * nanoseconds_a_microsecond /
+  return sim::Duration{formula(APMU_EVENT_CPU_CYCLES)->value(totals) * nanoseconds_a_microsecond /
                        static_cast<std::uint64_t>(profile_.timing.megahertz)};
 }
 
@@ -41,7 +40,8 @@ sim::Work SimulatedCore::work(const model::Totals& before, const model::Totals& 
   work.events.reserve(formulas_.size());
   for (const model::Formula& event : formulas_) {
     const std::uint64_t count = event.value(after) - event.value(before);
-    if (count != 0 || event.code == model::kCpuCycles) {  // else the machine would invent cycles
+    if (count != 0 ||
+        event.code == APMU_EVENT_CPU_CYCLES) {  // else the machine would invent cycles
       work.events.push_back({event.code, count});
     }
   }
@@ -71,9 +71,9 @@ void SimulatedCore::watch(model::Channel& channel, const model::Totals& totals,
   }
   if (headroom.time) {
     const auto nanoseconds = static_cast<std::uint64_t>(headroom.time->count()) + 1;
-    add(model::kCpuCycles, nanoseconds * static_cast<std::uint64_t>(profile_.timing.megahertz) /
-                                   nanoseconds_a_microsecond +
-                               1);
+    add(APMU_EVENT_CPU_CYCLES, nanoseconds * static_cast<std::uint64_t>(profile_.timing.megahertz) /
+                                       nanoseconds_a_microsecond +
+                                   1);
   }
 }
 

@@ -4,7 +4,7 @@
 #define APMU_INTERNAL_H
 
 #include "core.h"
-#include "map.h"
+#include "cores/map.h"
 
 #define APMU_NS_PER_SECOND	1000000000U
 /* The cycles modes in which the counter is the thread's own. */

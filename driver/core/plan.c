@@ -23,17 +23,9 @@ bool apmu_group_fits(const struct apmu_program *programs, u32 first, u32 end, u3
 {
 	u32 i;
 
-	for (i = first; i < end; i++) {
-		if (!programs[i].hardware)
-			continue;
-		if (programs[i].cycles && (counters & APMU_CYCLE_BIT)) {
-			counters &= ~APMU_CYCLE_BIT;
-			continue;
-		}
-		if (programs[i].cycles_only || !(counters & ~APMU_CYCLE_BIT))
+	for (i = first; i < end; i++)
+		if (programs[i].hardware && !apmu_take_place(programs[i].place, &counters))
 			return false;
-		counters &= counters - 1;
-	}
 	return true;
 }
 
@@ -60,7 +52,7 @@ static unsigned int choose_counter(const struct planner *planner,
 {
 	u32 free = planner->free & ~APMU_CYCLE_BIT;
 
-	if (program->cycles && (planner->free & APMU_CYCLE_BIT))
+	if (apmu_takes_cycle_counter(program->place, planner->free))
 		return ARMPMU_CYCLE_COUNTER;
 	return context->task ? __builtin_ctz(free) : 31 - __builtin_clz(free);
 }

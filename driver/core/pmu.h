@@ -12,12 +12,6 @@ static inline const struct armpmu_core_type *apmu_type_of(const struct apmu_cpu 
 	return &cpu->driver->types[cpu->type];
 }
 
-static inline u32 apmu_counters_of(const struct armpmu_core_type *type)
-{
-	return type->pmu_version == ARMPMU_PMU_NONE ? 0 :
-						      APMU_CYCLE_BIT | ((1U << type->counters) - 1);
-}
-
 static inline u64 apmu_counter_mask(const struct armpmu_core_type *type, unsigned int n)
 {
 	u32 flag = n == ARMPMU_CYCLE_COUNTER ? ARMPMU_CORE_LONG_CYCLES : ARMPMU_CORE_LONG_EVENTS;

@@ -3,14 +3,14 @@
 
 #include "pmu.h"
 
-#define EVENT_BIT(code)	(1ULL << (code))
+#define EVENT_BIT(name)	(1ULL << APMU_EVENT_##name)
 
-/* Every PMUv3 core has L1D_CACHE and BR_PRED, with their misses. */
-#define REQUIRED_EVENTS	(EVENT_BIT(0x03) | EVENT_BIT(0x04) | EVENT_BIT(0x10) | EVENT_BIT(0x12))
-/* All that QEMU advertises; the last three are the stalls, which it keeps at 0. */
-#define EMULATED_EVENTS								\
-	(EVENT_BIT(APMU_EVENT_SW_INCR) | EVENT_BIT(APMU_EVENT_INST_RETIRED) |	\
-	 EVENT_BIT(APMU_EVENT_CPU_CYCLES) | EVENT_BIT(0x23) | EVENT_BIT(0x24) | EVENT_BIT(0x3c))
+/* Every PMUv3 core has these. */
+#define REQUIRED_EVENTS	(EVENT_BIT(L1D_CACHE_REFILL) | EVENT_BIT(L1D_CACHE) |	\
+			 EVENT_BIT(BR_MIS_PRED) | EVENT_BIT(BR_PRED))
+/* All that QEMU advertises. It keeps the stalls at 0. */
+#define EMULATED_EVENTS	(EVENT_BIT(SW_INCR) | EVENT_BIT(INST_RETIRED) | EVENT_BIT(CPU_CYCLES) |	\
+			 EVENT_BIT(STALL_FRONTEND) | EVENT_BIT(STALL_BACKEND) | EVENT_BIT(STALL))
 
 static u8 read_version(struct apmu_cpu *cpu)
 {
@@ -47,7 +47,7 @@ static void read_advertised_events(struct apmu_cpu *cpu, struct armpmu_core_type
 	}
 
 	/* A hypervisor's filter stops the cycle counter too. Without counters PMCEID may be 0. */
-	if (type->counters && !(type->ceid[0] & EVENT_BIT(APMU_EVENT_CPU_CYCLES)))
+	if (type->counters && !(type->ceid[0] & EVENT_BIT(CPU_CYCLES)))
 		type->flags |= ARMPMU_CORE_NO_CYCLES;
 
 	/* An emulator or a hypervisor's filter: the core's own events would stay 0 too. */
@@ -55,7 +55,7 @@ static void read_advertised_events(struct apmu_cpu *cpu, struct armpmu_core_type
 		return;
 	type->flags |= ARMPMU_CORE_THIN;
 	if (type->source == ARMPMU_SOURCE_HARDWARE && !(type->ceid[0] & ~EMULATED_EVENTS) &&
-	    (type->ceid[0] & EVENT_BIT(APMU_EVENT_SW_INCR)))
+	    (type->ceid[0] & EVENT_BIT(SW_INCR)))
 		type->source = ARMPMU_SOURCE_EMULATOR;
 }
 
@@ -115,7 +115,7 @@ void apmu_probe_by_counting(struct apmu_cpu *cpu, struct armpmu_core_type *type)
 	type->flags |= ARMPMU_CORE_CEID | ARMPMU_CORE_THIN;
 	for (i = 0; i < sizeof(basics); i++)
 		if (advances(cpu, 0, basics[i]))
-			type->ceid[0] |= EVENT_BIT(basics[i]);
+			type->ceid[0] |= 1ULL << basics[i];
 	if (type->source == ARMPMU_SOURCE_HARDWARE && type->ceid[0])
 		type->source = ARMPMU_SOURCE_EMULATOR;
 }

@@ -45,6 +45,4 @@ enum apmu_reg {
 #define APMU_USER_CR		0x4U
 #define APMU_USER_ER		0x8U
 
-#define APMU_CYCLE_BIT		0x80000000U
-
 #endif /* APMU_REGS_H */

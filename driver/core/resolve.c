@@ -27,13 +27,6 @@ static struct armpmu_mapping map_software(const struct armpmu_event *event, u32 
 	return mapping;
 }
 
-static bool event_counters_count_cycles(const struct armpmu_core_type *type)
-{
-	if (type->flags & ARMPMU_CORE_CEID)
-		return type->ceid[0] & (1ULL << APMU_EVENT_CPU_CYCLES);
-	return type->pmu_version > ARMPMU_PMU_V1;
-}
-
 static struct armpmu_mapping resolve_event(struct apmu_driver *driver,
 					   const struct armpmu_event *event, u32 type, u32 software,
 					   struct apmu_program *program)
@@ -49,9 +42,7 @@ static struct armpmu_mapping resolve_event(struct apmu_driver *driver,
 	program->hardware = !driver->produces ||
 			    driver->produces(driver, mapping.code, event->flags & ARMPMU_EVENT_MODES);
 	program->evtyper = apmu_mode_filter(driver, event->flags) | mapping.code;
-	program->cycles = mapping.code == APMU_EVENT_CPU_CYCLES;
-	program->cycles_only = program->cycles &&
-			       !event_counters_count_cycles(&driver->types[type]);
+	program->place = apmu_place_of(mapping.code, &driver->types[type]);
 	return mapping;
 }
 

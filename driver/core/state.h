@@ -167,8 +167,7 @@ struct apmu_program {
 	u32 evtyper;
 	u8 supported;
 	u8 hardware;		/* it takes a counter */
-	u8 cycles;		/* the cycle counter can serve */
-	u8 cycles_only;		/* and no other can */
+	u8 place;		/* enum apmu_place */
 };
 
 struct apmu_set {

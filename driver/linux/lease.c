@@ -11,7 +11,7 @@
 #include <linux/slab.h>
 #include <linux/smp.h>
 
-#include "core/map.h"
+#include "cores/events.h"
 #include "glue.h"
 
 #ifdef CONFIG_ARM_PMU

@@ -3,6 +3,6 @@
 
 armpmu_glob(model_sources sim/model/*.cpp)
 add_library(armpmu-model STATIC ${model_sources})
-target_include_directories(armpmu-model PUBLIC ${PROJECT_SOURCE_DIR}/sim
+target_include_directories(armpmu-model PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/sim
   ${PROJECT_SOURCE_DIR}/userlib/src)
 target_link_libraries(armpmu-model PUBLIC armpmu-static)

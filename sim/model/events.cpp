@@ -3,6 +3,10 @@
 
 #include <algorithm>
 
+#include <armpmu/system.hpp>
+
+#include "catalogue/tables.hpp"
+
 namespace armpmu::model {
 namespace {
 
@@ -115,66 +119,66 @@ struct LostSlots {
 
 std::vector<Row> exact_counts() {
   return {
-      {0x06, kLoads},         // LD_RETIRED
-      {0x07, kStores},        // ST_RETIRED
-      {0x08, kInstructions},  // INST_RETIRED
-      {0x82, kSystemCalls},   // EXC_SVC
-      {0x00, {}},             // SW_INCR, which only the program itself fires
+      {APMU_EVENT_LD_RETIRED, kLoads},
+      {APMU_EVENT_ST_RETIRED, kStores},
+      {APMU_EVENT_INST_RETIRED, kInstructions},
+      {APMU_EVENT_EXC_SVC, kSystemCalls},
+      {APMU_EVENT_SW_INCR, {}},  // only the program itself fires it
   };
 }
 
 std::vector<Row> exact_branches() {
   return {
-      {0x0c, branches()},                          // PC_WRITE_RETIRED
-      {0x0d, immediate_branches()},                // BR_IMMED_RETIRED
-      {0x0e, kReturns},                            // BR_RETURN_RETIRED
-      {0x21, branches()},                          // BR_RETIRED
-      {0x811d, all(kIndirectBranches, kReturns)},  // BR_IND_RETIRED
+      {APMU_EVENT_PC_WRITE_RETIRED, branches()},
+      {APMU_EVENT_BR_IMMED_RETIRED, immediate_branches()},
+      {APMU_EVENT_BR_RETURN_RETIRED, kReturns},
+      {APMU_EVENT_BR_RETIRED, branches()},
+      {APMU_EVENT_BR_IND_RETIRED, all(kIndirectBranches, kReturns)},
   };
 }
 
 // A real core counts these on mispredicted paths too. The model runs none.
 std::vector<Row> speculated_operations() {
   return {
-      {0x13, all(kReads, kWrites)},                       // MEM_ACCESS
-      {0x66, kReads},                                     // MEM_ACCESS_RD
-      {0x67, kWrites},                                    // MEM_ACCESS_WR
-      {0x1b, kInstructions},                              // INST_SPEC
-      {0x6c, kExclusiveLoads},                            // LDREX_SPEC
-      {0x6f, kExclusiveStores},                           // STREX_SPEC
-      {0x70, kLoads},                                     // LD_SPEC
-      {0x71, kStores},                                    // ST_SPEC
-      {0x72, all(kLoads, kStores) + Sum{kAtomics} * -1},  // LDST_SPEC
-      {0x73, kInteger},                                   // DP_SPEC
-      {0x74, kVector},                                    // ASE_SPEC
-      {0x75, kFloat},                                     // VFP_SPEC
-      {0x77, kCrypto},                                    // CRYPTO_SPEC
-      {0x7c, kIsbs},                                      // ISB_SPEC
-      {0x7d, kDsbs},                                      // DSB_SPEC
-      {0x7e, kDmbs},                                      // DMB_SPEC
-      {0x90, kAcquires},                                  // RC_LD_SPEC
-      {0x91, kReleases},                                  // RC_ST_SPEC
-      {0x8006, kSve},                                     // SVE_INST_SPEC
-      {0x04, all(kReads, kWrites)},                       // L1D_CACHE
-      {0x40, kReads},                                     // L1D_CACHE_RD
-      {0x41, kWrites},                                    // L1D_CACHE_WR
-      {0x25, all(kReads, kWrites)},                       // L1D_TLB
-      {0x4e, kReads},                                     // L1D_TLB_RD
-      {0x4f, kWrites},                                    // L1D_TLB_WR
-      {0x14, kFetches},                                   // L1I_CACHE
-      {0x26, kFetches},                                   // L1I_TLB
+      {APMU_EVENT_MEM_ACCESS, all(kReads, kWrites)},
+      {APMU_EVENT_MEM_ACCESS_RD, kReads},
+      {APMU_EVENT_MEM_ACCESS_WR, kWrites},
+      {APMU_EVENT_INST_SPEC, kInstructions},
+      {APMU_EVENT_LDREX_SPEC, kExclusiveLoads},
+      {APMU_EVENT_STREX_SPEC, kExclusiveStores},
+      {APMU_EVENT_LD_SPEC, kLoads},
+      {APMU_EVENT_ST_SPEC, kStores},
+      {APMU_EVENT_LDST_SPEC, all(kLoads, kStores) + Sum{kAtomics} * -1},
+      {APMU_EVENT_DP_SPEC, kInteger},
+      {APMU_EVENT_ASE_SPEC, kVector},
+      {APMU_EVENT_VFP_SPEC, kFloat},
+      {APMU_EVENT_CRYPTO_SPEC, kCrypto},
+      {APMU_EVENT_ISB_SPEC, kIsbs},
+      {APMU_EVENT_DSB_SPEC, kDsbs},
+      {APMU_EVENT_DMB_SPEC, kDmbs},
+      {APMU_EVENT_RC_LD_SPEC, kAcquires},
+      {APMU_EVENT_RC_ST_SPEC, kReleases},
+      {APMU_EVENT_SVE_INST_SPEC, kSve},
+      {APMU_EVENT_L1D_CACHE, all(kReads, kWrites)},
+      {APMU_EVENT_L1D_CACHE_RD, kReads},
+      {APMU_EVENT_L1D_CACHE_WR, kWrites},
+      {APMU_EVENT_L1D_TLB, all(kReads, kWrites)},
+      {APMU_EVENT_L1D_TLB_RD, kReads},
+      {APMU_EVENT_L1D_TLB_WR, kWrites},
+      {APMU_EVENT_L1I_CACHE, kFetches},
+      {APMU_EVENT_L1I_TLB, kFetches},
   };
 }
 
 std::vector<Row> predictions() {
   return {
-      {0x10, mispredicts()},                     // BR_MIS_PRED
-      {0x22, mispredicts()},                     // BR_MIS_PRED_RETIRED
-      {0x12, branches()},                        // BR_PRED
-      {0x76, branches()},                        // PC_WRITE_SPEC
-      {0x78, immediate_branches()},              // BR_IMMED_SPEC
-      {0x79, kReturns},                          // BR_RETURN_SPEC
-      {0x7a, all(kIndirectBranches, kReturns)},  // BR_INDIRECT_SPEC
+      {APMU_EVENT_BR_MIS_PRED, mispredicts()},
+      {APMU_EVENT_BR_MIS_PRED_RETIRED, mispredicts()},
+      {APMU_EVENT_BR_PRED, branches()},
+      {APMU_EVENT_PC_WRITE_SPEC, branches()},
+      {APMU_EVENT_BR_IMMED_SPEC, immediate_branches()},
+      {APMU_EVENT_BR_RETURN_SPEC, kReturns},
+      {APMU_EVENT_BR_INDIRECT_SPEC, all(kIndirectBranches, kReturns)},
   };
 }
 
@@ -182,45 +186,42 @@ std::vector<Row> misses() {
   const Sum l2_reads = all(kL1iRefills, kL1dReadRefills);
   const Sum l2_writes = all(kL1dWriteRefills, kL1dWriteBacks);
   return {
-      {0x01, kL1iRefills},                                             // L1I_CACHE_REFILL
-      {0x03, all(kL1dReadRefills, kL1dWriteRefills)},                  // L1D_CACHE_REFILL
-      {0x42, kL1dReadRefills},                                         // L1D_CACHE_REFILL_RD
-      {0x43, kL1dWriteRefills},                                        // L1D_CACHE_REFILL_WR
-      {0x39, kL1dReadRefills},                                         // L1D_CACHE_LMISS_RD
-      {0x15, kL1dWriteBacks},                                          // L1D_CACHE_WB
-      {0x46, kL1dWriteBacks},                                          // L1D_CACHE_WB_VICTIM
-      {0x16, l2_reads + l2_writes},                                    // L2D_CACHE
-      {0x50, l2_reads},                                                // L2D_CACHE_RD
-      {0x51, l2_writes},                                               // L2D_CACHE_WR
-      {0x17, l2_refills()},                                            // L2D_CACHE_REFILL
-      {0x52, all(kL2FetchRefills, kL2ReadRefills)},                    // L2D_CACHE_REFILL_RD
-      {0x53, kL2WriteRefills},                                         // L2D_CACHE_REFILL_WR
-      {0x18, kL2WriteBacks},                                           // L2D_CACHE_WB
-      {0x56, kL2WriteBacks},                                           // L2D_CACHE_WB_VICTIM
-      {0x02, kItlbRefills},                                            // L1I_TLB_REFILL
-      {0x05, all(kDtlbReadRefills, kDtlbWriteRefills)},                // L1D_TLB_REFILL
-      {0x4c, kDtlbReadRefills},                                        // L1D_TLB_REFILL_RD
-      {0x4d, kDtlbWriteRefills},                                       // L1D_TLB_REFILL_WR
-      {0x2f, all(kItlbRefills, kDtlbReadRefills, kDtlbWriteRefills)},  // L2D_TLB
-      {0x5e, all(kItlbRefills, kDtlbReadRefills)},                     // L2D_TLB_RD
-      {0x5f, kDtlbWriteRefills},                                       // L2D_TLB_WR
-      {0x2d, all(kFetchWalks, kReadWalks, kWriteWalks)},               // L2D_TLB_REFILL
-      {0x5c, all(kFetchWalks, kReadWalks)},                            // L2D_TLB_REFILL_RD
-      {0x5d, kWriteWalks},                                             // L2D_TLB_REFILL_WR
-      {0x34, all(kReadWalks, kWriteWalks)},                            // DTLB_WALK
-      {0x35, kFetchWalks},                                             // ITLB_WALK
+      {APMU_EVENT_L1I_CACHE_REFILL, kL1iRefills},
+      {APMU_EVENT_L1D_CACHE_REFILL, all(kL1dReadRefills, kL1dWriteRefills)},
+      {APMU_EVENT_L1D_CACHE_REFILL_RD, kL1dReadRefills},
+      {APMU_EVENT_L1D_CACHE_REFILL_WR, kL1dWriteRefills},
+      {APMU_EVENT_L1D_CACHE_LMISS_RD, kL1dReadRefills},
+      {APMU_EVENT_L1D_CACHE_WB, kL1dWriteBacks},
+      {APMU_EVENT_L1D_CACHE_WB_VICTIM, kL1dWriteBacks},
+      {APMU_EVENT_L2D_CACHE, l2_reads + l2_writes},
+      {APMU_EVENT_L2D_CACHE_RD, l2_reads},
+      {APMU_EVENT_L2D_CACHE_WR, l2_writes},
+      {APMU_EVENT_L2D_CACHE_REFILL, l2_refills()},
+      {APMU_EVENT_L2D_CACHE_REFILL_RD, all(kL2FetchRefills, kL2ReadRefills)},
+      {APMU_EVENT_L2D_CACHE_REFILL_WR, kL2WriteRefills},
+      {APMU_EVENT_L2D_CACHE_WB, kL2WriteBacks},
+      {APMU_EVENT_L2D_CACHE_WB_VICTIM, kL2WriteBacks},
+      {APMU_EVENT_L1I_TLB_REFILL, kItlbRefills},
+      {APMU_EVENT_L1D_TLB_REFILL, all(kDtlbReadRefills, kDtlbWriteRefills)},
+      {APMU_EVENT_L1D_TLB_REFILL_RD, kDtlbReadRefills},
+      {APMU_EVENT_L1D_TLB_REFILL_WR, kDtlbWriteRefills},
+      {APMU_EVENT_L2D_TLB, all(kItlbRefills, kDtlbReadRefills, kDtlbWriteRefills)},
+      {APMU_EVENT_L2D_TLB_RD, all(kItlbRefills, kDtlbReadRefills)},
+      {APMU_EVENT_L2D_TLB_WR, kDtlbWriteRefills},
+      {APMU_EVENT_L2D_TLB_REFILL, all(kFetchWalks, kReadWalks, kWriteWalks)},
+      {APMU_EVENT_L2D_TLB_REFILL_RD, all(kFetchWalks, kReadWalks)},
+      {APMU_EVENT_L2D_TLB_REFILL_WR, kWriteWalks},
+      {APMU_EVENT_DTLB_WALK, all(kReadWalks, kWriteWalks)},
+      {APMU_EVENT_ITLB_WALK, kFetchWalks},
   };
 }
 
 // Whatever caused it, a refill of L2 reaches the last level as a read.
 std::vector<Row> last_level_misses() {
   return {
-      {0x2b, l2_refills()},  // L3D_CACHE
-      {0xa0, l2_refills()},  // L3D_CACHE_RD
-      {0x36, l2_refills()},  // LL_CACHE_RD
-      {0x2a, l3_refills()},  // L3D_CACHE_REFILL
-      {0xa2, l3_refills()},  // L3D_CACHE_REFILL_RD
-      {0x37, l3_refills()},  // LL_CACHE_MISS_RD
+      {APMU_EVENT_L3D_CACHE, l2_refills()},           {APMU_EVENT_L3D_CACHE_RD, l2_refills()},
+      {APMU_EVENT_LL_CACHE_RD, l2_refills()},         {APMU_EVENT_L3D_CACHE_REFILL, l3_refills()},
+      {APMU_EVENT_L3D_CACHE_REFILL_RD, l3_refills()}, {APMU_EVENT_LL_CACHE_MISS_RD, l3_refills()},
   };
 }
 
@@ -228,33 +229,35 @@ std::vector<Row> estimates(const LostSlots& lost, int width) {
   const Sum stalled = lost.frontend + lost.backend;
   const Sum issued = lost.wrong_path + kInstructions;
   return {
-      {kCpuCycles, issued + stalled, width},
-      {0x23, lost.frontend, width},          // STALL_FRONTEND
-      {0x24, lost.backend, width},           // STALL_BACKEND
-      {0x3c, stalled, width},                // STALL
-      {0x3a, kInstructions},                 // OP_RETIRED
-      {0x3b, issued},                        // OP_SPEC
-      {0x3d, lost.backend},                  // STALL_SLOT_BACKEND
-      {0x3e, lost.frontend},                 // STALL_SLOT_FRONTEND
-      {0x3f, stalled},                       // STALL_SLOT
-      {0x4005, lost.memory, width},          // STALL_BACKEND_MEM
-      {0x8162, lost.frontend_flush, width},  // STALL_FRONTEND_FLUSH
+      {APMU_EVENT_CPU_CYCLES, issued + stalled, width},
+      {APMU_EVENT_STALL_FRONTEND, lost.frontend, width},
+      {APMU_EVENT_STALL_BACKEND, lost.backend, width},
+      {APMU_EVENT_STALL, stalled, width},
+      {APMU_EVENT_OP_RETIRED, kInstructions},
+      {APMU_EVENT_OP_SPEC, issued},
+      {APMU_EVENT_STALL_SLOT_BACKEND, lost.backend},
+      {APMU_EVENT_STALL_SLOT_FRONTEND, lost.frontend},
+      {APMU_EVENT_STALL_SLOT, stalled},
+      {APMU_EVENT_STALL_BACKEND_MEM, lost.memory, width},
+      {APMU_EVENT_STALL_FRONTEND_FLUSH, lost.frontend_flush, width},
   };
 }
 
-// The in-order cores name the causes of their stalls with the same numbers.
-std::vector<Row> little_core_stalls(const LostSlots& lost, int width) {
-  return {
-      {0xe1, lost.fetch_cache, width},
-      {0xe2, lost.fetch_tlb, width},
-      {0xe7, lost.loads, width},
-      {0xe8, lost.stores, width},
-  };
+// Those of the events with these names that are the core's own.
+std::vector<Row> own_rows(const CoreType& core, std::initializer_list<std::string_view> names,
+                          const Sum& sum, int divisor = 1) {
+  std::vector<Row> rows;
+  for (const std::string_view name : names) {
+    if (const auto code = detail::find_own(core.midr, name)) {
+      rows.push_back({static_cast<std::uint16_t>(*code), sum, divisor});
+    }
+  }
+  return rows;
 }
 
 }  // namespace
 
-std::vector<Formula> formulas_of(std::string_view core, const Profile& profile) {
+std::vector<Formula> formulas_of(const CoreType& core, const Profile& profile) {
   std::vector<Formula> formulas;
   const auto add = [&](Accuracy accuracy, Blame blame, const std::vector<Row>& rows) {
     for (const Row& row : rows) {
@@ -272,10 +275,19 @@ std::vector<Formula> formulas_of(std::string_view core, const Profile& profile) 
   if (profile.geometry.l3.size != 0) {
     add(Accuracy::kModelled, Blame::kLastMiss, last_level_misses());
   }
-  if (core.starts_with("cortex-a53") || core.starts_with("cortex-a55")) {
-    add(Accuracy::kExact, Blame::kBranch, {{0xc9, kConditionalBranches}});
-    add(Accuracy::kModelled, Blame::kBranch, {{0xcc, kConditionalMisses}});
-    add(Accuracy::kEstimated, Blame::kLastMiss, little_core_stalls(lost, profile.timing.width));
+  if (profile.is_own) {  // The in-order cores tell the causes of their stalls.
+    const auto stalls = [&](std::initializer_list<std::string_view> names, const Sum& slots) {
+      add(Accuracy::kEstimated, Blame::kLastMiss,
+          own_rows(core, names, slots, profile.timing.width));
+    };
+    add(Accuracy::kExact, Blame::kBranch,
+        own_rows(core, {"BR_COND", "BR_COND_PRED"}, kConditionalBranches));
+    add(Accuracy::kModelled, Blame::kBranch,
+        own_rows(core, {"BR_COND_MISPRED", "BR_COND_MIS_PRED"}, kConditionalMisses));
+    stalls({"IC_DEP_STALL", "STALL_FRONTEND_CACHE"}, lost.fetch_cache);
+    stalls({"IUTLB_DEP_STALL", "STALL_FRONTEND_TLB"}, lost.fetch_tlb);
+    stalls({"LD_DEP_STALL", "STALL_BACKEND_LD"}, lost.loads);
+    stalls({"ST_DEP_STALL", "STALL_BACKEND_ST"}, lost.stores);
   }
   return formulas;
 }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "cores/events.h"
 #include "profile.hpp"
 #include "tally.hpp"
 
@@ -41,9 +42,7 @@ struct Formula {
   }
 };
 
-inline constexpr std::uint16_t kCpuCycles = 0x11;
-
-/// Every event that the model produces for the core of this name, whether or not its PMU has it.
-[[nodiscard]] std::vector<Formula> formulas_of(std::string_view core, const Profile& profile);
+/// Every event that the model produces for the core, whether or not its PMU has it.
+[[nodiscard]] std::vector<Formula> formulas_of(const CoreType& core, const Profile& profile);
 
 }  // namespace armpmu::model

@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "profile.hpp"
 
-#include <algorithm>
-
+#include <armpmu/catalogue.hpp>
 #include <armpmu/error.hpp>
 #include <armpmu/system.hpp>
 
+#include "cores/cores.h"
+
 namespace armpmu::model {
 namespace {
-
-constexpr CacheGeometry cache(std::uint32_t kibibytes, std::uint32_t ways) {
-  return {kibibytes * 1024, ways, 64};
-}
 
 constexpr InstructionSet kLikeA53{1, {"cortex-a53"}, 0};
 constexpr InstructionSet kLikeA72{1, {"cortex-a72"}, 0};
@@ -38,55 +35,47 @@ constexpr InstructionSet kLikeN2{
 // X-Gene 1 has neither the cryptographic nor the CRC instructions.
 constexpr InstructionSet kLikeXgene{0, {"cortex-a72"}, 0, 0};
 
-// Where Arm lets the licensee choose a size, this is one that Arm offers.
-// clang-format off
-constexpr std::array<Profile, 8> kProfiles{{
-  //                L1I           L1D           L2              L3                TLBs             predictor    MHz   W  L2  L3  mem ovl mis be
-  {"cortex-a53",  {cache(32, 2), cache(32, 4), cache(512, 16),  {},               10, 10,  512, 4, 12,  8,  8}, {1400, 2, 12,  0, 150, 1,  8, 0}, kLikeA53},
-  {"cortex-a55",  {cache(32, 4), cache(32, 4), cache(256, 4),   cache(2048, 16),  15, 16, 1024, 4, 13,  8,  8}, {1800, 2,  6, 24, 170, 1,  8, 0}, kLikeA76},
-  {"cortex-a72",  {cache(48, 3), cache(32, 2), cache(1024, 16), {},               48, 32, 1024, 4, 14,  9, 32}, {1800, 3, 18,  0, 200, 3, 15, 0}, kLikeA72},
-  {"cortex-a76",  {cache(64, 4), cache(64, 4), cache(512, 8),   cache(2048, 16),  48, 48, 1280, 5, 15, 10, 16}, {2400, 4,  8, 24, 220, 4, 11, 0}, kLikeA76},
-  {"neoverse-n1", {cache(64, 4), cache(64, 4), cache(1024, 8),  cache(32768, 16), 48, 48, 1280, 5, 15, 10, 32}, {2500, 4,  8, 70, 180, 4, 11, 0}, kLikeN1},
-  {"neoverse-v1", {cache(64, 4), cache(64, 4), cache(1024, 8),  cache(32768, 16), 48, 40, 2048, 8, 16, 11, 16}, {2600, 8,  8, 70, 220, 8, 11, 0}, kLikeV1},
-  {"neoverse-n2", {cache(64, 4), cache(64, 4), cache(1024, 8),  cache(32768, 16), 48, 44, 1280, 5, 16, 11, 16}, {3000, 5, 10, 90, 240, 5, 10, 3}, kLikeN2},
-  {"neoverse-v2", {cache(64, 4), cache(64, 4), cache(2048, 8),  cache(32768, 16), 48, 48, 2048, 8, 16, 11, 32}, {2800, 8,  8, 70, 240, 8, 11, 3}, kLikeN2},
-}};
-// clang-format on
-
-const Profile* find_profile(std::string_view core) {
-  const auto* found = std::find_if(kProfiles.begin(), kProfiles.end(), [&](const Profile& profile) {
-    return core.starts_with(profile.name) &&  // perhaps with a revision
-           (core.size() == profile.name.size() || core[profile.name.size()] == '-');
-  });
-  return found == kProfiles.end() ? nullptr : found;
-}
+// In the order of apmu_instruction_set, from its second.
+constexpr std::array kInstructionSets{kLikeXgene, kLikeA53, kLikeA72, kLikeA76,
+                                      kLikeN1,    kLikeV1,  kLikeN2};
 
 // The version of its PMU tells a core's generation.
-Profile relative_of(const CoreType& core) {
-  Profile profile = *find_profile(core.pmu == PmuVersion::v3     ? "cortex-a72"
-                                  : core.pmu == PmuVersion::v3p1 ? "cortex-a76"
-                                                                 : "neoverse-n2");
-  profile.timing.backend_flush = 0;
-  if (core.name.starts_with("xgene1")) {
-    profile.instruction_set = kLikeXgene;
-  }
-  return profile;
+const apmu_core& relative_of(const CoreType& core) {
+  const char* name = core.pmu == PmuVersion::v3     ? "cortex-a72"
+                     : core.pmu == PmuVersion::v3p1 ? "cortex-a76"
+                                                    : "neoverse-n2";
+  return *apmu_find_core(Catalogue{}.core(name).midr);
+}
+
+CacheGeometry cache_of(const apmu_cache& cache) {
+  return cache.kibibytes == 0 ? CacheGeometry{}
+                              : CacheGeometry{cache.kibibytes * 1024, cache.ways, 64};
 }
 
 }  // namespace
 
 Profile profile_of(const CoreType& core) {
-  if (core.pmu < PmuVersion::v3 || core.name.starts_with("cortex-a32")) {
+  const apmu_core* entry = apmu_find_core(core.midr);
+  const auto own_set = entry == nullptr ? APMU_LIKE_RELATIVE : entry->instruction_set;
+  if (core.pmu < PmuVersion::v3 || own_set == APMU_NO_AARCH64) {
     throw Error(std::errc::not_supported,
                 core.name + " cannot run AArch64 programs, and --sim runs no others",
                 "choose a 64-bit core, or use 'scripts/vm --arch armhf'");
   }
-  const Profile* own = find_profile(core.name);
-  Profile profile = own != nullptr ? *own : relative_of(core);
-  if (core.slots != 0) {
-    profile.timing.width = static_cast<int>(core.slots);
-  }
-  return profile;
+  const bool is_own = entry != nullptr && entry->model != nullptr;
+  const apmu_core& source = is_own ? *entry : relative_of(core);
+  const apmu_model& model = *source.model;
+  const unsigned slots = core.slots != 0 ? core.slots : source.slots;
+  return {
+      source.name,
+      is_own,
+      {cache_of(model.l1i), cache_of(model.l1d), cache_of(model.l2), cache_of(model.l3),
+       model.itlb_entries, model.dtlb_entries, model.l2_tlb_entries, model.l2_tlb_ways,
+       model.direction_bits, model.target_bits, model.return_depth},
+      {model.megahertz, slots != 0 ? static_cast<int>(slots) : model.width, model.l2_cycles,
+       model.l3_cycles, model.memory_cycles, model.overlap, model.mispredict_cycles,
+       is_own ? model.backend_flush_cycles : 0},
+      kInstructionSets.at((own_set != APMU_LIKE_RELATIVE ? own_set : source.instruction_set) - 1)};
 }
 
 }  // namespace armpmu::model

@@ -38,6 +38,7 @@ struct Timing {
 /// All that the model knows of one kind of core.
 struct Profile {
   std::string_view name;  ///< of the core that the figures are of
+  bool is_own;            ///< and that is not a relative
   Geometry geometry;
   Timing timing;
   InstructionSet instruction_set;

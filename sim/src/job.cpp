@@ -83,7 +83,7 @@ void Job::resolve(Silicon& silicon) {
     if (!code) {
       continue;
     }
-    has_cycles_ = has_cycles_ || *code == event::cpu_cycles;
+    has_cycles_ = has_cycles_ || *code == APMU_EVENT_CPU_CYCLES;
     const Code kept = code_in_work(*code);
     const auto place =
         std::lower_bound(totals_.begin(), totals_.end(), std::pair<Code, std::uint64_t>{kept, 0});
@@ -97,7 +97,7 @@ void Job::resolve(Silicon& silicon) {
 
 void Job::fill_in_cycles() {
   if (!has_cycles_) {
-    totals_.emplace_back(event::cpu_cycles, duration_);
+    totals_.emplace_back(APMU_EVENT_CPU_CYCLES, duration_);
   }
 }
 
@@ -110,7 +110,7 @@ Ticks Job::fitting_duration() const {
   for (const auto& [code, total] : totals_) {
     most = std::max(most, total);
   }
-  const std::uint64_t cycles = total_of(event::cpu_cycles);
+  const std::uint64_t cycles = total_of(APMU_EVENT_CPU_CYCLES);
   const Ticks usual = has_cycles_ ? cycles : most;
   const Ticks asked = work_.duration == Duration{} ? usual : to_ticks(work_.duration);
   return std::max({asked, Ticks{1}, (most + most_events_a_tick - 1) / most_events_a_tick,

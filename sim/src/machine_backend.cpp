@@ -131,7 +131,7 @@ std::uint64_t MachineBackend::counter(unsigned number) noexcept {
 // Like all work it takes a tick, or a count that missed it would show no time without a counter.
 void MachineBackend::note_increment() {
   Processor& cpu = kernel.enter_user();
-  kernel.record(cpu, Mode::user, event::sw_incr, 1);
+  kernel.record(cpu, Mode::user, APMU_EVENT_SW_INCR, 1);
   kernel.record(cpu, Mode::user, first_software + ARMPMU_TASK_CLOCK, 1);
   ++kernel.now;
 }

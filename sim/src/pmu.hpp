@@ -40,6 +40,8 @@ struct PmuConfig {
   std::uint32_t pmmir = 0;
   /// An erratum: STALL_SLOT and STALL_SLOT_FRONTEND count one too many in each cycle.
   bool stalls_include_cycles = false;
+  /// The cycle counter also counts the cycles of a second thread, which is always busy.
+  bool shares_cycle_counter = false;
 };
 
 /// One CPU's PMU. Where the architecture allows several behaviours it picks the least forgiving.

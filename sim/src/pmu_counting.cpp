@@ -27,7 +27,7 @@ std::uint64_t amount_in(std::span<const EventAmount> events, std::uint16_t code)
 }  // namespace
 
 std::uint16_t Pmu::event_of(unsigned counter) const {
-  return counter == cycle_counter ? event::cpu_cycles
+  return counter == cycle_counter ? std::uint16_t{APMU_EVENT_CPU_CYCLES}
                                   : static_cast<std::uint16_t>(effective_.types[counter]);
 }
 
@@ -67,8 +67,8 @@ void Pmu::advance(unsigned counter, std::uint64_t amount, Level level) {
 
   const unsigned next = counter + 1;
   const bool chained = counter % 2 == 0 && next < config_.counters && bits == UINT32_MAX &&
-                       ((running() >> next) & 1) != 0 && event_of(next) == event::chain &&
-                       config_.events->test(event::chain) && passes_filter(next, level);
+                       ((running() >> next) & 1) != 0 && event_of(next) == APMU_EVENT_CHAIN &&
+                       config_.events->test(APMU_EVENT_CHAIN) && passes_filter(next, level);
   if (chained) {
     advance(next, 1 + ((amount - room - 1) >> 32), level);
   }
@@ -82,6 +82,7 @@ void Pmu::count(std::span<const EventAmount> events, Level level) {
     const std::uint16_t code = event_of(counter);
     std::uint64_t amount = amount_in(events, code);
     if (counter == cycle_counter) {
+      amount *= config_.shares_cycle_counter ? 2 : 1;
       if (divides_cycles()) {
         undivided_cycles_ += amount;
         amount = undivided_cycles_ / cycle_divisor;
@@ -91,8 +92,8 @@ void Pmu::count(std::span<const EventAmount> events, Level level) {
       // It may count nothing or anything, and nothing would be easier to overlook.
       amount = 1 + random_.below(1000);
     } else if (config_.stalls_include_cycles &&
-               (code == event::stall_slot || code == event::stall_slot_frontend)) {
-      amount += amount_in(events, event::cpu_cycles);
+               (code == APMU_EVENT_STALL_SLOT || code == APMU_EVENT_STALL_SLOT_FRONTEND)) {
+      amount += amount_in(events, APMU_EVENT_CPU_CYCLES);
     }
     advance(counter, amount, level);
   });
@@ -100,7 +101,7 @@ void Pmu::count(std::span<const EventAmount> events, Level level) {
 
 void Pmu::increment_by_software(std::uint32_t counters, Level level) {
   for_each_counter(counters & running(), [&](unsigned counter) {
-    if (event_of(counter) == event::sw_incr && passes_filter(counter, level)) {
+    if (event_of(counter) == APMU_EVENT_SW_INCR && passes_filter(counter, level)) {
       advance(counter, 1, level);
     }
   });

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <string>
 
+#include "cores/events.h"
+
 namespace armpmu::sim {
 
 enum class Reg : std::uint8_t {
@@ -75,15 +77,6 @@ inline constexpr std::uint32_t cr = 1U << 2;
 inline constexpr std::uint32_t er = 1U << 3;
 inline constexpr std::uint32_t uen = 1U << 4;
 }  // namespace pmuserenr
-
-/// The events that the PMU itself gives a meaning.
-namespace event {
-inline constexpr std::uint16_t sw_incr = 0x00;
-inline constexpr std::uint16_t cpu_cycles = 0x11;
-inline constexpr std::uint16_t chain = 0x1e;
-inline constexpr std::uint16_t stall_slot_frontend = 0x3e;
-inline constexpr std::uint16_t stall_slot = 0x3f;
-}  // namespace event
 
 /// The cycle counter's number in PMSELR and in the set and clear registers.
 inline constexpr unsigned cycle_counter = 31;

@@ -8,15 +8,9 @@
 #include <map>
 #include <tuple>
 
+#include "cores/cores.h"
+
 namespace armpmu::sim {
-namespace {
-
-bool is_early_neoverse_n2(std::uint32_t midr) {
-  constexpr std::uint32_t r0p0 = 0x410fd490;
-  return midr >= r0p0 && midr <= r0p0 + 2;
-}
-
-}  // namespace
 
 std::shared_ptr<Silicon> Silicon::of(const std::string& core) {
   // Listing a core's events costs far more than the rest of a machine.
@@ -41,7 +35,7 @@ Silicon::Silicon(CoreType type) : type_{std::move(type)} {
 
 std::optional<Code> Silicon::code_of(const EventId& event) {
   if (event.name.empty()) {
-    const bool exists = event.code == event::cpu_cycles || (*events_)[event.code];
+    const bool exists = event.code == APMU_EVENT_CPU_CYCLES || (*events_)[event.code];
     return exists ? std::optional<Code>{event.code} : std::nullopt;
   }
   auto found = codes_.find(event.name);
@@ -71,6 +65,7 @@ std::optional<Code> Silicon::look_up(const std::string& name) const {
 }
 
 PmuConfig Silicon::pmu_config(const Cpu& cpu, bool aarch32) const {
+  const std::uint32_t midr = cpu.midr.value_or(type_.midr);
   return {.version = cpu.version.value_or(static_cast<PmuVersion>(type_.pmu)),
           .counters = cpu.counters.value_or(type_.counters),
           .aarch32 = aarch32,
@@ -78,7 +73,8 @@ PmuConfig Silicon::pmu_config(const Cpu& cpu, bool aarch32) const {
           .events = events_,
           .unadvertised = cpu.unadvertised,
           .pmmir = type_.slots,
-          .stalls_include_cycles = is_early_neoverse_n2(cpu.midr.value_or(type_.midr))};
+          .stalls_include_cycles = apmu_overcounts_slots(midr),
+          .shares_cycle_counter = apmu_has_quirk(midr, APMU_QUIRK_SHARED_CYCLES)};
 }
 
 std::uint64_t debug_features(const PmuConfig& pmu, std::uint32_t midr) {
@@ -88,9 +84,9 @@ std::uint64_t debug_features(const PmuConfig& pmu, std::uint32_t midr) {
   if (!pmu.aarch32) {
     return pmuver.at(version) << 8;
   }
-  // Cortex-A8 and A9 are older than the field, and show no PMU in it.
-  const std::uint32_t part = midr & 0xff00fff0;
-  return part == 0x4100c080 || part == 0x4100c090 ? 0 : perfmon.at(version) << 24;
+  // PMUv1 is older than the field, so its cores show no PMU there.
+  const apmu_core* core = apmu_find_core(midr);
+  return core != nullptr && core->pmu_version == ARMPMU_PMU_V1 ? 0 : perfmon.at(version) << 24;
 }
 
 }  // namespace armpmu::sim

@@ -198,6 +198,7 @@ enum armpmu_reason {
 	ARMPMU_REASON_NO_COUNTERS,	/* PMCR.N is 0 */
 	ARMPMU_REASON_GROUP_TOO_LARGE,	/* its group needs more counters than there are */
 	ARMPMU_REASON_NO_HOOK,		/* this kernel cannot report that software event */
+	ARMPMU_REASON_ERRATUM,		/* the core is known to miscount it */
 };
 
 /* armpmu_mapping.flags */

@@ -90,6 +90,8 @@ std::string_view to_string(Reason reason) noexcept {
       return "its group needs more counters than this core has";
     case Reason::no_hook:
       return "this kernel cannot report it";
+    case Reason::erratum:
+      return "this core is known to count it wrongly";
     case Reason::multiplexed:
       return "it had to share the counters with other events";
     case Reason::other_core_type:

@@ -13,7 +13,7 @@
 namespace armpmu::detail {
 namespace {
 
-static_assert(static_cast<int>(Reason::no_hook) == ARMPMU_REASON_NO_HOOK);
+static_assert(static_cast<int>(Reason::erratum) == ARMPMU_REASON_ERRATUM);
 static_assert(static_cast<int>(PmuVersion::v3p5) == ARMPMU_PMU_V3P5);
 static_assert(static_cast<int>(Source::model) == ARMPMU_SOURCE_MODEL);
 

@@ -209,7 +209,8 @@ void apmu_host_timer_stop(apmu_cpu* cpu) {
 void apmu_host_exercise(apmu_cpu* cpu) {
   Kernel& kernel = kernel_of(cpu->driver);
   Processor& processor = processor_of(cpu);
-  constexpr std::array<EventAmount, 3> some{{{0x04, 4}, {0x08, 8}, {event::cpu_cycles, 16}}};
+  constexpr std::array<EventAmount, 3> some{
+      {{APMU_EVENT_L1D_CACHE, 4}, {APMU_EVENT_INST_RETIRED, 8}, {APMU_EVENT_CPU_CYCLES, 16}}};
   processor.pmu.count(some, kernel.level_of(Mode::kernel));
 }
 

@@ -64,7 +64,7 @@ branches,unsupported" "$out$err"
 check_equal "and so does the environment" "WIDGET_MISS,0x00c1" \
   "$(ARMPMU_EVENT_FILES=acme.json:widgets armpmu list --core acme-one -x, WIDGET_MISS)"
 check_contains "the manual's entry for a core is the table's" "$(example entry)" \
-  "$(cat "$ARMPMU_SOURCE/driver/core/cores/big.def")"
+  "$(cat "$ARMPMU_SOURCE/cores/table/big.def")"
 
 printf 'event:0xc0 name:A : \033[2J\n' >escape
 check_equal "a description cannot drive the terminal" "" \

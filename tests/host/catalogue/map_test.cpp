@@ -49,6 +49,10 @@ TEST(Map, ChoosesTheBestEventAndLabelsStandIns) {
                                    {"xgene1", "stalled-cycles-frontend", 0x108, true},
                                    {"xgene1", "stalled-cycles-backend", 0x109, true},
                                    {"xgene1", "bus-cycles", unsupported, false},
+                                   {"emag", "stalled-cycles-backend", 0x109, true},
+                                   {"a64fx", "LLC-load-misses", 0x17, true},
+                                   {"a64fx", "L1D_CACHE_REFILL_PRF", 0x49, false},
+                                   {"ampere1", "STALL_BACKEND_TLB", 0xd20e, false},
                                    {"generic", "SW_INCR", 0, false}}) {
     const Mapping mapping = map_on(core_named(core), event);
     EXPECT_EQ(mapping.code, code) << core << ' ' << event;
@@ -78,7 +82,9 @@ TEST(Map, GivesEachCoreAndEachOfItsEventsOneNameAndNumber) {
       EXPECT_TRUE(codes.insert(event.code).second) << core.name << ' ' << event.name;
       EXPECT_FALSE(event.description.empty()) << event.name;
       const EventSpec spec{event.name, event.name, EventKind::named};
-      EXPECT_EQ(catalogue.map(spec, core).code, event.name == "CHAIN" ? unsupported : event.code)
+      const Mapping mapping = catalogue.map(spec, core);
+      const bool is_refused = event.name == "CHAIN" || mapping.reason == Reason::erratum;
+      EXPECT_EQ(mapping.code, is_refused ? unsupported : event.code)
           << core.name << ' ' << event.name;
     }
   }
@@ -126,6 +132,12 @@ TEST(Map, SaysWhyNot) {
                                    {"cortex-a5", "cycles:u", Reason::no_filter},
                                    {"cortex-a8", "cycles:k", Reason::no_filter},
                                    {"cortex-a9", "cycles:uk", Reason::none},
+                                   {"ampere1", "stalled-cycles-frontend", Reason::erratum},
+                                   {"ampere1a", "STALL_SLOT_FRONTEND", Reason::erratum},
+                                   {"ampere1", "r6", Reason::erratum},
+                                   {"ampere1", "stalled-cycles-backend", Reason::none},
+                                   {"fujitsu-monaka", "LLC-load-misses", Reason::erratum},
+                                   {"fujitsu-monaka", "r396", Reason::erratum},
                                    {"cortex-a7", "cycles:u", Reason::none}}) {
     EXPECT_EQ(map_on(core_named(core), event).reason, reason) << core << ' ' << event;
   }
@@ -149,6 +161,13 @@ TEST(Map, RefusesAGroupLargerThanTheCounters) {
                                   large, large, Reason::none}));
 }
 
+TEST(Map, FitsOneEventFewerBesideCyclesWhereTheCycleCounterIsShared) {
+  const auto group = parse_events("{cycles,r1,r2,r3,r4,r5,r8}");
+  EXPECT_EQ(Catalogue{}.map(group, core_named("neoverse-n1")).at(0).reason, Reason::none);
+  EXPECT_EQ(Catalogue{}.map(group, core_named("neoverse-e1")).at(0).reason,
+            Reason::group_too_large);
+}
+
 TEST(Map, CarriesANamedEventsNumberForEachCoreType) {
   const std::vector cores{core_named("cortex-a55"), core_named("cortex-x4"),
                           core_named("cortex-a72")};
@@ -165,6 +184,10 @@ TEST(Map, CarriesANamedEventsNumberForEachCoreType) {
 TEST(Cores, AreFoundByNameAndRevision) {
   EXPECT_EQ(core_named("Cortex-A53").midr, 0x410fd030);
   EXPECT_EQ(core_named("neoverse-n2-r1p3").midr, 0x411fd493);
+  EXPECT_EQ(Catalogue{}.core_name(0x500f0001), "xgene1");
+  EXPECT_EQ(Catalogue{}.core_name(0x503f0002), "emag");
+  EXPECT_EQ(Catalogue{}.core_name(0x431f0af1), "thunderx2t99");
+  EXPECT_EQ(Catalogue{}.core_name(0x420f5160), "thunderx2t99");
   EXPECT_TRUE(has_text(error_of([] { return core_named("a53"); }), "did you mean 'cortex-a53'?"));
   EXPECT_TRUE(has_text(error_of([] { return core_named("neoverse-n2-r0p16"); }), "unknown core"));
 }

@@ -137,7 +137,7 @@ TEST(PublishedData, EveryCommonEventIsThere) {
 
 TEST(PublishedData, EachCoreHasArmsEventsAndNoOthers) {
   const auto cores = read_rows<3>("cores.txt");
-  EXPECT_EQ(cores.size(), 41);
+  EXPECT_EQ(cores.size(), 55);
   for (const auto& [name, cpuid, counters] : cores) {
     const CoreType core = core_named(name);
     EXPECT_EQ((core.midr >> 24 << 12) | (core.midr >> 4 & 0xfff), published_code(cpuid));
@@ -167,6 +167,9 @@ TEST(PublishedData, OprofilesNamesResolveWithoutItsFiles) {
 std::vector<std::string> write_event_lists(const std::string& directory) {
   std::vector<std::string> paths;
   for (const auto& [name, cpuid, counters] : read_rows<3>("cores.txt")) {
+    if (name == "emag") {
+      continue;  // This form cannot tell it from X-Gene 1.
+    }
     nlohmann::json list{{"cpu", name}, {"cpuid", cpuid}};
     NamesByCode events = published_events(name);
     // Arm lists both, and neither core counts it.
@@ -195,7 +198,7 @@ std::vector<std::string> original_files() {
     std::error_code absent;
     for (const auto& entry : fs::recursive_directory_iterator{data / part, absent}) {
       const std::string name = entry.path().filename();
-      if (entry.is_regular_file() && !name.starts_with("LICENSE") && !name.starts_with("arm-c1")) {
+      if (entry.is_regular_file() && !name.starts_with("LICENSE")) {
         paths.push_back(entry.path());
       }
     }
@@ -208,7 +211,7 @@ TEST(PublishedData, EveryFileLoadsAndChangesNoNumber) {
   std::string directory = testing::TempDir() + "published-XXXXXX";
   ASSERT_NE(mkdtemp(directory.data()), nullptr);
   std::vector<std::string> paths = write_event_lists(directory);
-  EXPECT_EQ(paths.size(), 41);
+  EXPECT_EQ(paths.size(), 54);
   std::ranges::copy(original_files(), std::back_inserter(paths));
   Catalogue catalogue;
   for (const std::string& path : paths) {
@@ -227,14 +230,18 @@ TEST(PublishedData, EveryFileLoadsAndChangesNoNumber) {
   EXPECT_EQ(code_on("cortex-a8", "L1D_CACHE_RD", catalogue), unsupported);
 }
 
-TEST(PublishedData, EveryNeoverseMetricAndGroupAgreesWithArms) {
+TEST(PublishedData, EveryMetricAndGroupAgreesWithTheMakers) {
   const auto rows = read_rows<5>("metrics.txt");
   std::set<std::string> checked;
+  std::vector<std::string> names{"neoverse-n2-r0p3"};
   for (const auto& [name, cpuid, counters] : read_rows<3>("cores.txt")) {
+    names.push_back(name);
+  }
+  for (const std::string& name : names) {
     const CoreType core = core_named(name);
     CodesByName events;
     CountsByCode counts;
-    for (const auto& [code, event] : published_events(name)) {
+    for (const auto& [code, event] : published_events(Catalogue{}.core_name(core.midr))) {
       events[event] = code;
       counts[code] = 1000 + (std::uint64_t{code} + 1) * 2654435761U % 999983;
     }
@@ -256,7 +263,7 @@ TEST(PublishedData, EveryNeoverseMetricAndGroupAgreesWithArms) {
       }
     }
   }
-  EXPECT_EQ(checked.size(), 7);
+  EXPECT_EQ(checked.size(), 15);
 }
 
 }  // namespace

@@ -51,6 +51,20 @@ TEST(Cores, WithoutAFilterOneModeIsRefusedAndNotMiscounted) {
   }
 }
 
+// The simulated cycle counter of these cores counts a second thread's cycles too.
+TEST(Cores, CyclesAreTheThreadsOwnWhereTheCycleCounterIsShared) {
+  for (const char* core :
+       {"cortex-a65", "cortex-a65ae", "neoverse-e1", "thunderx2t99", "olympus"}) {
+    Machine machine{core};
+    const Counters counters{"cycles", "CPU_CYCLES", "r11"};
+    machine.run({{"cycles", 1000}});
+    const Reading reading = counters.read();
+    EXPECT_EQ((std::array{reading[0], reading[1], reading[2]}),
+              (std::array<std::uint64_t, 3>{1000, 1000, 1000}))
+        << core;
+  }
+}
+
 TEST(Cores, InstructionsOnCortexA9AreEvent0x68) {
   Machine machine{"cortex-a9"};
   const Counters counters{"instructions"};

@@ -184,7 +184,7 @@ TEST(ModelEvents, EverySlotOfEveryCycleIsAccountedFor) {
   for (const auto& [core, slots] :
        {std::pair{"neoverse-v1", 8}, {"neoverse-n2-r0p3", 5}, {"neoverse-v3", 10}}) {
     std::map<unsigned, std::uint64_t> count;
-    for (const Formula& formula : formulas_of(core, profile_named(core))) {
+    for (const Formula& formula : formulas_of(Catalogue{}.core(core), profile_named(core))) {
       EXPECT_TRUE(count.emplace(formula.code, formula.value(totals)).second) << formula.code;
     }
     EXPECT_EQ(count[0x11] * slots, count[0x3b] + count[0x3d] + count[0x3e]) << core;

@@ -33,6 +33,7 @@ enum class Reason : std::uint8_t {
   no_counters,      ///< The PMU has no event counters.
   group_too_large,  ///< Its group needs more counters than there are.
   no_hook,          ///< This kernel cannot report that software event.
+  erratum,          ///< The core is known to miscount it.
 
   multiplexed = 64,  ///< Other events had the counters, some or all of the time.
   other_core_type,   ///< The thread ran on a core type that lacks the event.

@@ -5,7 +5,7 @@
 
 #include "catalogue/spelling.hpp"
 #include "catalogue/tables.hpp"
-#include "map.h"
+#include "cores/map.h"
 
 namespace armpmu::detail {
 namespace {
@@ -13,11 +13,12 @@ namespace {
 /// MIDR's architecture field on every core since ARMv7.
 constexpr std::uint32_t midr_architecture = 0x000f0000;
 
-CoreType from_table(const TableCore& entry) {
-  CoreType core = make_core(std::string{entry.name}, entry.model,
-                            static_cast<PmuVersion>(entry.pmu), entry.counters, entry.slots);
+CoreType from_table(const apmu_core& entry) {
+  CoreType core =
+      make_core(entry.name, entry.midr | APMU_REVISION(entry.variant, 0),
+                static_cast<PmuVersion>(entry.pmu_version), entry.counters, entry.slots);
   for (const TableEvent& event : common_table()) {
-    if (apmu_ceid_word(event.code) >= 0 && table_has(entry.model, event.code)) {
+    if (apmu_ceid_word(event.code) >= 0 && apmu_core_has(&entry, event.code)) {
       advertise(core, event.code);
     }
   }
@@ -74,18 +75,18 @@ const Additions& Additions::of(const Catalogue& catalogue) {
 }
 
 std::optional<CoreType> Additions::find_core(std::uint32_t midr) const {
-  if (const TableCore* entry = find_table_core(midr)) {
+  if (const apmu_core* entry = apmu_find_core(midr)) {
     return from_table(*entry);
   }
-  const auto core = std::ranges::find(cores, model_of(midr),
-                                      [](const CoreType& added) { return model_of(added.midr); });
+  const auto core = std::ranges::find(
+      cores, apmu_core_id(midr), [](const CoreType& added) { return apmu_core_id(added.midr); });
   return core == cores.end() ? std::nullopt : std::optional{*core};
 }
 
 std::optional<CoreType> Additions::find_core(std::string_view name) const {
-  for (const TableCore& entry : table_cores()) {
-    if (same_name(entry.name, name)) {
-      return from_table(entry);
+  for (const apmu_core* entry : table_cores()) {
+    if (same_name(entry->name, name)) {
+      return from_table(*entry);
     }
   }
   const auto core = std::ranges::find_if(
@@ -95,24 +96,24 @@ std::optional<CoreType> Additions::find_core(std::string_view name) const {
 
 std::optional<std::uint32_t> Additions::code_on(const CoreType& core,
                                                 const std::string& name) const {
-  const TableEvent* own = find_own(core.midr, name);
-  const TableEvent* common = own == nullptr ? find_common(name) : nullptr;
+  const auto own = find_own(core.midr, name);
+  const TableEvent* common = own ? nullptr : find_common(name);
   // Published files have misprints, so none can renumber a common event that a core is known for.
   if (common != nullptr && (common->code == APMU_EVENT_CPU_CYCLES ||
                             table_has(core.midr, common->code) || advertises(core, common->code))) {
     return common->code;
   }
-  if (const AddedEvent* added = find_added(*this, model_of(core.midr), name)) {
+  if (const AddedEvent* added = find_added(*this, apmu_core_id(core.midr), name)) {
     return added->code;
   }
   // A file for any core may list common events, but the table knows better which of them one has.
   const AddedEvent* added = find_added(*this, any_core, name);
   const TableEvent* restated = added == nullptr ? nullptr : find_common(name);
   if (added != nullptr && (restated == nullptr || restated->code != added->code ||
-                           find_table_core(core.midr) == nullptr)) {
+                           apmu_find_core(core.midr) == nullptr)) {
     return added->code;
   }
-  return own == nullptr ? std::nullopt : std::optional{own->code};
+  return own;
 }
 
 }  // namespace armpmu::detail

@@ -13,7 +13,7 @@
 #include "catalogue/names.hpp"
 #include "catalogue/spelling.hpp"
 #include "catalogue/tables.hpp"
-#include "map.h"
+#include "cores/map.h"
 
 namespace armpmu {
 namespace {
@@ -68,7 +68,7 @@ bool passes_ceid(const CoreType& core, std::uint32_t code) {
   if (core.advertised) {
     return detail::advertises(core, code);
   }
-  return detail::find_table_core(core.midr) == nullptr || detail::table_has(core.midr, code);
+  return apmu_find_core(core.midr) == nullptr || detail::table_has(core.midr, code);
 }
 
 }  // namespace
@@ -93,8 +93,8 @@ void Catalogue::install(Catalogue catalogue) {
 std::vector<CoreType> Catalogue::cores() const {
   const Additions& additions = Additions::of(*this);
   std::vector<CoreType> cores;
-  for (const detail::TableCore& entry : detail::table_cores()) {
-    cores.push_back(core(entry.name));
+  for (const apmu_core* entry : detail::table_cores()) {
+    cores.push_back(core(entry->name));
   }
   cores.insert(cores.end(), additions.cores.begin(), additions.cores.end());
   return cores;
@@ -112,8 +112,8 @@ CoreType Catalogue::core(std::string_view name) const {
     return *core;
   }
   std::vector<std::string> names;
-  for (const detail::TableCore& entry : detail::table_cores()) {
-    names.emplace_back(entry.name);
+  for (const apmu_core* entry : detail::table_cores()) {
+    names.emplace_back(entry->name);
   }
   for (const CoreType& added : additions.cores) {
     names.push_back(added.name);
@@ -123,7 +123,7 @@ CoreType Catalogue::core(std::string_view name) const {
 }
 
 std::string Catalogue::core_name(std::uint32_t midr) const {
-  if (const detail::TableCore* entry = detail::find_table_core(midr)) {
+  if (const apmu_core* entry = apmu_find_core(midr)) {
     return std::string{entry->name};
   }
   const auto core = Additions::of(*this).find_core(midr);
@@ -140,14 +140,14 @@ std::vector<EventInfo> Catalogue::events(const CoreType& core) const {
       by_name.emplace(key, detail::describe_event(name, text, code));
     }
   };
-  for (const detail::TableEvent* event : detail::own_events(core.midr)) {
-    offer(event->name, event->description, event->code);
+  for (const detail::TableEvent& event : detail::own_events(core.midr)) {
+    offer(event.name, event.description, event.code);
   }
   for (const detail::TableEvent& event : detail::common_table()) {
     offer(event.name, event.description, event.code);
   }
   for (const auto& [model, added] : additions.events) {
-    if (model == detail::model_of(core.midr) || model == Additions::any_core) {
+    if (model == apmu_core_id(core.midr) || model == Additions::any_core) {
       for (const auto& [name, event] : added) {
         offer(name, event.description, event.code);
       }
@@ -170,7 +170,7 @@ std::uint32_t Catalogue::minimum_period(const EventSpec& event,
   for (const CoreType& core : cores) {
     const auto code = map(event, core).code;
     for (const auto& [model, added] : Additions::of(*this).events) {
-      if (model != detail::model_of(core.midr) && model != Additions::any_core) {
+      if (model != apmu_core_id(core.midr) && model != Additions::any_core) {
         continue;
       }
       for (const auto& [name, entry] : added) {

@@ -10,7 +10,6 @@
 #include "catalogue/names.hpp"
 #include "catalogue/spelling.hpp"
 #include "catalogue/tables.hpp"
-#include "cores.h"
 
 namespace armpmu::detail {
 namespace {

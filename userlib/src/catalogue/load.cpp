@@ -14,8 +14,7 @@
 #include "catalogue/names.hpp"
 #include "catalogue/spelling.hpp"
 #include "catalogue/tables.hpp"
-#include "cores.h"
-#include "map.h"
+#include "cores/map.h"
 
 namespace armpmu {
 namespace detail {
@@ -102,13 +101,13 @@ class Loader {
       FileCore core = file.core.value_or(FileCore{});
       core.name = core_name;
       const auto known = additions_.find_core(core_name);
-      models = {known ? model_of(known->midr) : add_core(core, path)};
+      models = {known ? apmu_core_id(known->midr) : add_core(core, path)};
     } else if (file.core) {
       models = {add_core(*file.core, path)};
     } else {
       models = cores_of_directory(directory_of(real_path(path).value_or(path)));
       // "generic" stands for whatever core the reader has in mind.
-      models.push_back(models.empty() ? Additions::any_core : generic_core().model);
+      models.push_back(models.empty() ? Additions::any_core : table_cores().back()->midr);
     }
     for (FileEvent& event : file.events) {
       if (!event.name.empty() && !is_valid_name(event.name)) {
@@ -138,11 +137,11 @@ class Loader {
     const auto namesake = additions_.find_core(core.name);
     if (core.name.starts_with("midr-")) {  // What a machine calls a core that it does not know.
       core.model =
-          model_of(static_cast<std::uint32_t>(read_number(core.name.substr(5)).value_or(0)));
+          apmu_core_id(static_cast<std::uint32_t>(read_number(core.name.substr(5)).value_or(0)));
     }
     if (core.model == 0) {
       core.model =
-          namesake ? model_of(namesake->midr) : APMU_MIDR(0, 0xe00 + additions_.cores.size());
+          namesake ? apmu_core_id(namesake->midr) : APMU_MIDR(0, 0xe00 + additions_.cores.size());
     }
     if (additions_.find_core(core.model)) {
       return core.model;
@@ -174,8 +173,11 @@ class Loader {
         const auto fields = pieces(line, ',');
         const auto midr = read_number(fields[0]);
         if (midr && fields.size() > 2 && fields[2] == base_name(vendor) + "/" + name) {
-          const bool taken = additions_.find_core(name).has_value();
-          const std::uint32_t model = model_of(static_cast<std::uint32_t>(*midr));
+          const auto taken = additions_.find_core(name);
+          // perf's map leaves out the revision, which alone tells eMAG from X-Gene 1.
+          const bool is_meant = taken && ((taken->midr ^ *midr) & APMU_MIDR_PART) == 0;
+          const std::uint32_t model =
+              apmu_core_id(is_meant ? taken->midr : static_cast<std::uint32_t>(*midr));
           models.push_back(add_core({.model = model, .name = taken ? "" : name}, *map));
         }
       }
@@ -184,7 +186,7 @@ class Loader {
       name = name == oprofile_name ? core_name : name;
     }
     if (const auto core = additions_.find_core(name); core && models.empty()) {
-      models.push_back(model_of(core->midr));
+      models.push_back(apmu_core_id(core->midr));
     }
     return models;
   }
@@ -193,15 +195,14 @@ class Loader {
     const auto own = own_events(model);
     const auto same_code = std::ranges::find(own, event.code, &TableEvent::code);
     if (event.name.empty()) {
-      event.name = same_code != own.end() ? std::string{(*same_code)->name}
+      event.name = same_code != own.end() ? std::string{same_code->name}
                                           : "EVENT_" + folded(hexadecimal(event.code, 2).substr(2));
     }
-    const TableEvent* common =
-        find_own(model, event.name) == nullptr ? find_common(event.name) : nullptr;
+    const TableEvent* common = find_own(model, event.name) ? nullptr : find_common(event.name);
     const std::string ignored =
         event.place.prefix() + "ignored " + event.name + " = " + hexadecimal(event.code);
     if (common != nullptr && common->code == event.code && same_code != own.end()) {
-      warnings_.push_back(ignored + ", which on this core is " + std::string{(*same_code)->name});
+      warnings_.push_back(ignored + ", which on this core is " + std::string{same_code->name});
       return;
     }
     if (common != nullptr && common->code != event.code && warn &&
@@ -211,7 +212,7 @@ class Loader {
     }
     additions_.events[model][event.name] = {event.code, one_line(event.description), event.minimum};
     for (CoreType& core : additions_.cores) {
-      if (model_of(core.midr) == model) {
+      if (apmu_core_id(core.midr) == model) {
         advertise(core, event.code);
       }
     }

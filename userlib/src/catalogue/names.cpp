@@ -152,8 +152,8 @@ bool is_known_name(const std::string& name, const Catalogue& catalogue) {
   const auto& added = Additions::of(catalogue).events;
   return find_common(name) != nullptr ||
          std::ranges::any_of(added, [&](const auto& core) { return core.second.contains(name); }) ||
-         std::ranges::any_of(table_cores(), [&](const TableCore& core) {
-           return find_own(core.model, name) != nullptr;
+         std::ranges::any_of(table_cores(), [&](const apmu_core* core) {
+           return find_own(core->midr, name).has_value();
          });
 }
 
@@ -218,9 +218,9 @@ std::string suggest_event(std::string_view name, const Catalogue& catalogue,
   for (const TableEvent& event : common_table()) {
     names.emplace_back(event.name);
   }
-  for (const TableCore& core : table_cores()) {
-    for (const TableEvent* event : own_events(core.model)) {
-      names.emplace_back(event->name);
+  for (const apmu_core* core : table_cores()) {
+    for (const TableEvent& event : own_events(core->midr)) {
+      names.emplace_back(event.name);
     }
   }
   for (const auto& [model, events] : Additions::of(catalogue).events) {

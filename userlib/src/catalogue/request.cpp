@@ -5,7 +5,7 @@
 
 #include "catalogue/additions.hpp"
 #include "catalogue/tables.hpp"
-#include "map.h"
+#include "cores/map.h"
 
 namespace armpmu {
 namespace detail {
@@ -58,11 +58,11 @@ armpmu_event to_request(const EventSpec& event, std::span<const CoreType> core_t
 }
 
 bool fits_counters(std::span<const Mapping> group, const CoreType& core) {
-  const auto needed =
-      std::ranges::count_if(group, [](const Mapping& event) { return event.code.has_value(); });
-  const bool has_cycles = std::ranges::any_of(
-      group, [](const Mapping& event) { return event.code == APMU_EVENT_CPU_CYCLES; });
-  return static_cast<unsigned>(needed) <= core.counters + (has_cycles ? 1 : 0);
+  const armpmu_core_type type = to_driver(core);
+  std::uint32_t free = apmu_counters_of(&type);
+  return std::ranges::all_of(group, [&](const Mapping& event) {
+    return !event.code || apmu_take_place(apmu_place_of(*event.code, &type), &free);
+  });
 }
 
 armpmu_core_type to_driver(const CoreType& core) {

@@ -24,35 +24,6 @@ constexpr auto metric_rows = std::to_array<MetricRow>({
 #include "metrics/metrics.def"
 });
 
-/// Where one core's events mean something a little different.
-struct FormulaOverride {
-  std::string_view core;
-  std::string_view metric;
-  std::string_view formula;
-};
-
-constexpr auto formula_overrides = std::to_array<FormulaOverride>({
-    {"neoverse-n3", "branch_percentage", "PC_WRITE_SPEC / INST_SPEC * 100"},
-    {"neoverse-n3", "integer_dp_percentage", "(DP_SPEC - DSB_SPEC) / INST_SPEC * 100"},
-});
-
-/// Top-down stage 1. The stalls that follow a flush move from the two bounds to bad speculation.
-struct TopdownRow {
-  std::string_view core;
-  std::string_view slots;
-  std::string_view frontend_flush;  ///< In cycles, as is the next.
-  std::string_view backend_flush;
-};
-
-constexpr auto topdown_rows = std::to_array<TopdownRow>({
-    {"neoverse-v1", "8", "4 * BR_MIS_PRED", ""},
-    {"neoverse-n2", "5", "BR_MIS_PRED", "3 * BR_MIS_PRED"},
-    {"neoverse-v2", "8", "BR_MIS_PRED", "3 * BR_MIS_PRED"},
-    {"neoverse-n3", "5", "STALL_FRONTEND_FLUSH", ""},
-    {"neoverse-v3", "10", "STALL_FRONTEND_FLUSH", ""},
-    {"neoverse-v3ae", "10", "STALL_FRONTEND_FLUSH", ""},
-});
-
 struct BundleRow {
   std::string_view name;
   std::string_view description;
@@ -90,59 +61,73 @@ constexpr auto advice_by_cycles = std::to_array<Advice>({
     {"backend_stalled_cycles", "The back end stalls most", backend_bundles, ""},
 });
 
-std::string_view table_name(const CoreType& core) {
-  const TableCore* entry = find_table_core(core.midr);
-  return entry == nullptr ? "" : entry->name;
+/// The core's entry, or an empty one.
+const apmu_core& entry_of(const CoreType& core) {
+  static constexpr apmu_core unknown{};
+  const apmu_core* entry = apmu_find_core(core.midr);
+  return entry == nullptr ? unknown : *entry;
+}
+
+const char* own_formula(const CoreType& core, std::string_view metric) {
+  const apmu_formula* row = entry_of(core).formulas;
+  while (row != nullptr && row->metric != nullptr && row->metric != metric) {
+    ++row;
+  }
+  return row == nullptr ? nullptr : row->formula;
 }
 
 bool can_count(const CoreType& core, std::string_view event) {
   return Catalogue::current().map(parse_events(event).front(), core).code.has_value();
 }
 
-TopdownRow topdown_row(const CoreType& core) {
-  const auto* row = std::ranges::find(topdown_rows, table_name(core), &TopdownRow::core);
-  return row == topdown_rows.end() ? TopdownRow{"", "slots", "", ""} : *row;
-}
-
-/// N2 before r0p3 counts one stalled slot too many in every cycle.
-bool overcounts_slots(const CoreType& core) {
-  constexpr std::uint32_t variant_and_revision = 0x00f0000f;
-  return table_name(core) == "neoverse-n2" && (core.midr & variant_and_revision) < 3;
-}
-
+/// Top-down stage 1. The stalls that follow a flush move from the two bounds to bad speculation.
 std::vector<Metric> topdown_metrics(const CoreType& core) {
-  const TopdownRow row = topdown_row(core);
-  const auto share = [&](const std::string& event, bool overcounted) {
-    return (overcounted ? "(" + event + " - cycles)" : event) + " / (" + std::string{row.slots} +
-           " * cycles)";
+  const apmu_core& entry = entry_of(core);
+  const std::string slots = entry.frontend_flush == nullptr ? "slots" : std::to_string(entry.slots);
+  const bool front_sleeps = (entry.quirks & APMU_QUIRK_WFX_STALLS_FRONTEND) != 0;
+  const bool back_sleeps = (entry.quirks & APMU_QUIRK_WFX_STALLS_BACKEND) != 0;
+  const std::string asleep = "IMP_WFX_CLOCK_CYCLES";
+  const std::string cycles = front_sleeps || back_sleeps ? "(cycles - " + asleep + ")" : "cycles";
+
+  const auto share = [&](const std::string& event, bool overcounted, bool sleeps) {
+    const std::string excess = overcounted ? "cycles" : sleeps ? slots + " * " + asleep : "";
+    return (excess.empty() ? event : "(" + event + " - " + excess + ")") + " / (" + slots + " * " +
+           cycles + ")";
   };
-  const auto flushed = [](std::string_view sign, std::string_view cycles) {
-    return cycles.empty() ? "" : std::string{sign}.append(cycles).append(" / cycles");
+  const auto flushed = [&](const std::string& sign, const char* stalls, bool sleeps) {
+    if (stalls == nullptr) {
+      return std::string{};
+    }
+    return sign + (sleeps ? "(" + (stalls + (" - " + asleep)) + ")" : stalls) + " / " + cycles;
   };
   const auto metric = [](const char* name, const std::string& fraction, const char* description) {
     return Metric{name, "100 * (" + fraction + ")", "%", description};
   };
-  const bool erratum = overcounts_slots(core);
-  const std::string used = "(1 - " + share("STALL_SLOT", erratum) + ")";
+  const bool erratum = apmu_overcounts_slots(core.midr);
+  const std::string used =
+      "(1 - " + share("STALL_SLOT", erratum, front_sleeps || back_sleeps) + ")";
   return {
       metric("frontend_bound",
-             share("STALL_SLOT_FRONTEND", erratum) + flushed(" - ", row.frontend_flush),
+             share("STALL_SLOT_FRONTEND", erratum, front_sleeps) +
+                 flushed(" - ", entry.frontend_flush, front_sleeps),
              "Issue slots that the front end left empty"),
       metric("backend_bound",
-             share("STALL_SLOT_BACKEND", false) + flushed(" - ", row.backend_flush),
+             share("STALL_SLOT_BACKEND", false, back_sleeps) +
+                 flushed(" - ", entry.backend_flush, false),
              "Issue slots that the back end could not take"),
       metric("retiring", "OP_RETIRED / OP_SPEC * " + used, "Issue slots that did useful work"),
       metric("bad_speculation",
-             "(1 - OP_RETIRED / OP_SPEC) * " + used + flushed(" + ", row.frontend_flush) +
-                 flushed(" + ", row.backend_flush),
+             "(1 - OP_RETIRED / OP_SPEC) * " + used +
+                 flushed(" + ", entry.frontend_flush, front_sleeps) +
+                 flushed(" + ", entry.backend_flush, false),
              "Issue slots lost to wrong paths"),
   };
 }
 
 Bundle topdown_bundle(const CoreType& core) {
   Bundle bundle{"topdown", "Top-down stage 1: where the core's time goes", {}, {}};
-  const bool knows_width = core.slots > 0 || !topdown_row(core).core.empty();
-  if (knows_width && can_count(core, "STALL_SLOT")) {
+  const bool knows_width = core.slots > 0 || entry_of(core).frontend_flush != nullptr;
+  if (own_formula(core, "retiring") != nullptr || (knows_width && can_count(core, "STALL_SLOT"))) {
     for (const Metric& metric : topdown_metrics(core)) {
       bundle.metrics.push_back(metric.name);
     }
@@ -221,13 +206,14 @@ std::string topdown_hint(std::span<const Metric> metrics, std::span<const Metric
 
 std::vector<Metric> known_metrics(const CoreType& core) {
   std::vector<Metric> metrics = detail::topdown_metrics(core);
-  const std::string_view core_name = detail::table_name(core);
-  for (auto [name, unit, description, formula] : detail::metric_rows) {
-    for (const detail::FormulaOverride& row : detail::formula_overrides) {
-      formula = row.core == core_name && row.metric == name ? row.formula : formula;
-    }
+  for (const auto& [name, unit, description, formula] : detail::metric_rows) {
     metrics.push_back(
         {std::string{name}, std::string{formula}, std::string{unit}, std::string{description}});
+  }
+  for (Metric& metric : metrics) {
+    if (const char* own = detail::own_formula(core, metric.name)) {
+      metric.formula = own;
+    }
   }
   return metrics;
 }

@@ -1,60 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Chooses the event number for a generic event, and checks any number against the PMU. */
 #include "map.h"
-#include "cores.h"
 
-#define EXACT(id, n)	{ .kind = APMU_ROW_EXACT, .generic = (id), .code = (n) }
-#define NEAR(id, n)	{ .kind = APMU_ROW_NEAR, .generic = (id), .code = (n) }
+#define EXACT(id, event)	{ .kind = APMU_ROW_EXACT, .generic = (id), .code = APMU_EVENT_##event }
+#define NEAR(id, event)	{ .kind = APMU_ROW_NEAR, .generic = (id), .code = APMU_EVENT_##event }
 
 /* For every core, after its own rows. The best choice comes first; what is not here is a hole. */
 static const struct apmu_row common_map[] = {
-	EXACT(ARMPMU_CYCLES, APMU_EVENT_CPU_CYCLES),
-	EXACT(ARMPMU_INSTRUCTIONS, APMU_EVENT_INST_RETIRED),
-	EXACT(ARMPMU_CACHE_REFERENCES, APMU_EVENT_L1D_CACHE),
-	EXACT(ARMPMU_CACHE_MISSES, 0x03),		/* L1D_CACHE_REFILL */
-	EXACT(ARMPMU_BRANCHES, 0x21),			/* BR_RETIRED */
-	EXACT(ARMPMU_BRANCHES, 0x0c),			/* PC_WRITE_RETIRED */
-	NEAR(ARMPMU_BRANCHES, 0x76),			/* PC_WRITE_SPEC */
-	EXACT(ARMPMU_BRANCH_MISSES, 0x22),		/* BR_MIS_PRED_RETIRED */
-	EXACT(ARMPMU_BRANCH_MISSES, 0x10),		/* BR_MIS_PRED */
-	EXACT(ARMPMU_BUS_CYCLES, 0x1d),			/* BUS_CYCLES */
-	EXACT(ARMPMU_STALLED_FRONTEND, 0x23),		/* STALL_FRONTEND */
-	EXACT(ARMPMU_STALLED_BACKEND, 0x24),		/* STALL_BACKEND */
+	EXACT(ARMPMU_CYCLES, CPU_CYCLES),
+	EXACT(ARMPMU_INSTRUCTIONS, INST_RETIRED),
+	EXACT(ARMPMU_CACHE_REFERENCES, L1D_CACHE),
+	EXACT(ARMPMU_CACHE_MISSES, L1D_CACHE_REFILL),
+	EXACT(ARMPMU_BRANCHES, BR_RETIRED),
+	EXACT(ARMPMU_BRANCHES, PC_WRITE_RETIRED),
+	NEAR(ARMPMU_BRANCHES, PC_WRITE_SPEC),
+	EXACT(ARMPMU_BRANCH_MISSES, BR_MIS_PRED_RETIRED),
+	EXACT(ARMPMU_BRANCH_MISSES, BR_MIS_PRED),
+	EXACT(ARMPMU_BUS_CYCLES, BUS_CYCLES),
+	EXACT(ARMPMU_STALLED_FRONTEND, STALL_FRONTEND),
+	EXACT(ARMPMU_STALLED_BACKEND, STALL_BACKEND),
 
 	/* Where loads cannot be told from stores, their sum stands in for the loads alone. */
-	EXACT(APMU_CACHE(L1D, LOAD, ACCESS), 0x40),	/* L1D_CACHE_RD */
-	NEAR(APMU_CACHE(L1D, LOAD, ACCESS), APMU_EVENT_L1D_CACHE),
-	EXACT(APMU_CACHE(L1D, LOAD, MISS), 0x42),	/* L1D_CACHE_REFILL_RD */
-	NEAR(APMU_CACHE(L1D, LOAD, MISS), 0x03),	/* L1D_CACHE_REFILL */
-	EXACT(APMU_CACHE(L1D, STORE, ACCESS), 0x41),	/* L1D_CACHE_WR */
-	EXACT(APMU_CACHE(L1D, STORE, MISS), 0x43),	/* L1D_CACHE_REFILL_WR */
-	EXACT(APMU_CACHE(L1D, PREFETCH, ACCESS), 0x8284), /* L1D_CACHE_PRF */
-	NEAR(APMU_CACHE(L1D, PREFETCH, ACCESS), 0x8154), /* L1D_CACHE_HWPRF */
-	EXACT(APMU_CACHE(L1D, PREFETCH, MISS), 0x828c),	/* L1D_CACHE_REFILL_PRF */
-	NEAR(APMU_CACHE(L1D, PREFETCH, MISS), 0x81bc),	/* L1D_CACHE_REFILL_HWPRF */
+	EXACT(APMU_CACHE(L1D, LOAD, ACCESS), L1D_CACHE_RD),
+	NEAR(APMU_CACHE(L1D, LOAD, ACCESS), L1D_CACHE),
+	EXACT(APMU_CACHE(L1D, LOAD, MISS), L1D_CACHE_REFILL_RD),
+	NEAR(APMU_CACHE(L1D, LOAD, MISS), L1D_CACHE_REFILL),
+	EXACT(APMU_CACHE(L1D, STORE, ACCESS), L1D_CACHE_WR),
+	EXACT(APMU_CACHE(L1D, STORE, MISS), L1D_CACHE_REFILL_WR),
+	EXACT(APMU_CACHE(L1D, PREFETCH, ACCESS), L1D_CACHE_PRF),
+	NEAR(APMU_CACHE(L1D, PREFETCH, ACCESS), L1D_CACHE_HWPRF),
+	EXACT(APMU_CACHE(L1D, PREFETCH, MISS), L1D_CACHE_REFILL_PRF),
+	NEAR(APMU_CACHE(L1D, PREFETCH, MISS), L1D_CACHE_REFILL_HWPRF),
 
-	EXACT(APMU_CACHE(L1I, LOAD, ACCESS), 0x14),	/* L1I_CACHE */
-	EXACT(APMU_CACHE(L1I, LOAD, MISS), 0x01),	/* L1I_CACHE_REFILL */
-	NEAR(APMU_CACHE(L1I, PREFETCH, ACCESS), 0x8145), /* L1I_CACHE_HWPRF */
+	EXACT(APMU_CACHE(L1I, LOAD, ACCESS), L1I_CACHE),
+	EXACT(APMU_CACHE(L1I, LOAD, MISS), L1I_CACHE_REFILL),
+	NEAR(APMU_CACHE(L1I, PREFETCH, ACCESS), L1I_CACHE_HWPRF),
 
-	EXACT(APMU_CACHE(LLC, LOAD, ACCESS), 0x36),	/* LL_CACHE_RD */
-	EXACT(APMU_CACHE(LLC, LOAD, MISS), 0x37),	/* LL_CACHE_MISS_RD */
+	EXACT(APMU_CACHE(LLC, LOAD, ACCESS), LL_CACHE_RD),
+	EXACT(APMU_CACHE(LLC, LOAD, MISS), LL_CACHE_MISS_RD),
 
-	EXACT(APMU_CACHE(DTLB, LOAD, ACCESS), 0x4e),	/* L1D_TLB_RD */
-	NEAR(APMU_CACHE(DTLB, LOAD, ACCESS), 0x25),	/* L1D_TLB */
-	EXACT(APMU_CACHE(DTLB, LOAD, MISS), 0x4c),	/* L1D_TLB_REFILL_RD */
-	NEAR(APMU_CACHE(DTLB, LOAD, MISS), 0x05),	/* L1D_TLB_REFILL */
-	EXACT(APMU_CACHE(DTLB, STORE, ACCESS), 0x4f),	/* L1D_TLB_WR */
-	EXACT(APMU_CACHE(DTLB, STORE, MISS), 0x4d),	/* L1D_TLB_REFILL_WR */
-	NEAR(APMU_CACHE(DTLB, PREFETCH, ACCESS), 0x8132), /* L1D_TLB_PRFM */
+	EXACT(APMU_CACHE(DTLB, LOAD, ACCESS), L1D_TLB_RD),
+	NEAR(APMU_CACHE(DTLB, LOAD, ACCESS), L1D_TLB),
+	EXACT(APMU_CACHE(DTLB, LOAD, MISS), L1D_TLB_REFILL_RD),
+	NEAR(APMU_CACHE(DTLB, LOAD, MISS), L1D_TLB_REFILL),
+	EXACT(APMU_CACHE(DTLB, STORE, ACCESS), L1D_TLB_WR),
+	EXACT(APMU_CACHE(DTLB, STORE, MISS), L1D_TLB_REFILL_WR),
+	NEAR(APMU_CACHE(DTLB, PREFETCH, ACCESS), L1D_TLB_PRFM),
 
-	EXACT(APMU_CACHE(ITLB, LOAD, ACCESS), 0x26),	/* L1I_TLB */
-	EXACT(APMU_CACHE(ITLB, LOAD, MISS), 0x02),	/* L1I_TLB_REFILL */
+	EXACT(APMU_CACHE(ITLB, LOAD, ACCESS), L1I_TLB),
+	EXACT(APMU_CACHE(ITLB, LOAD, MISS), L1I_TLB_REFILL),
 
-	EXACT(APMU_CACHE(BPU, LOAD, ACCESS), 0x12),	/* BR_PRED */
-	EXACT(APMU_CACHE(BPU, LOAD, MISS), 0x10),	/* BR_MIS_PRED */
+	EXACT(APMU_CACHE(BPU, LOAD, ACCESS), BR_PRED),
+	EXACT(APMU_CACHE(BPU, LOAD, MISS), BR_MIS_PRED),
 
-	NEAR(APMU_CACHE(NODE, LOAD, MISS), 0x38),	/* REMOTE_ACCESS_RD */
+	NEAR(APMU_CACHE(NODE, LOAD, MISS), REMOTE_ACCESS_RD),
 	{ .kind = APMU_ROW_END }
 };
 
@@ -89,10 +88,32 @@ static __u32 widest_code(const struct armpmu_core_type *type)
 	return type->pmu_version == ARMPMU_PMU_V3 ? 0x3ff : 0xff;
 }
 
+void apmu_complete_core_type(struct armpmu_core_type *type)
+{
+	const struct apmu_core *core = apmu_find_core(type->midr);
+
+	if (core && core->pmu_version == ARMPMU_PMU_V1)
+		type->pmu_version = ARMPMU_PMU_V1;
+	if (type->pmu_version >= ARMPMU_PMU_V2 && !apmu_has_quirk(type->midr, APMU_QUIRK_NO_FILTER))
+		type->flags |= ARMPMU_CORE_FILTER;
+}
+
+enum apmu_place apmu_place_of(__u32 code, const struct armpmu_core_type *type)
+{
+	bool on_event_counters;
+
+	if (code != APMU_EVENT_CPU_CYCLES || apmu_has_quirk(type->midr, APMU_QUIRK_SHARED_CYCLES))
+		return APMU_ON_EVENT_COUNTER;
+	on_event_counters = type->flags & ARMPMU_CORE_CEID ? advertised(type, code) :
+							     type->pmu_version > ARMPMU_PMU_V1;
+	return on_event_counters ? APMU_ON_EITHER : APMU_ON_CYCLE_COUNTER;
+}
+
 /* An event that is not implemented counts nothing, or anything, so doubt means no. */
 static enum armpmu_reason check_code(const struct search *search, __u32 code)
 {
 	const struct armpmu_core_type *type = search->type;
+	bool takes_cycle_counter = apmu_place_of(code, type) != APMU_ON_EVENT_COUNTER;
 
 	if (code == ARMPMU_NO_CODE)
 		return ARMPMU_REASON_NO_EVENT;
@@ -100,9 +121,11 @@ static enum armpmu_reason check_code(const struct search *search, __u32 code)
 		return ARMPMU_REASON_CHAIN;
 	if (code > widest_code(type))
 		return ARMPMU_REASON_TOO_WIDE;
-	if (code == APMU_EVENT_CPU_CYCLES && !(type->flags & ARMPMU_CORE_NO_CYCLES))
+	if (apmu_core_miscounts(search->core, code))
+		return ARMPMU_REASON_ERRATUM;
+	if (takes_cycle_counter && !(type->flags & ARMPMU_CORE_NO_CYCLES))
 		return ARMPMU_SUPPORTED;
-	if (code == APMU_EVENT_CPU_CYCLES)
+	if (takes_cycle_counter)
 		return type->pmu_version >= ARMPMU_PMU_V3 ? ARMPMU_REASON_NOT_ADVERTISED :
 							    ARMPMU_REASON_THIN_PMU;
 	if (!advertised(type, code)) {
@@ -135,7 +158,7 @@ static bool row_decides(const struct apmu_row *row, void *context)
 
 	if (row->kind < APMU_ROW_EXACT || row->generic != search->generic)
 		return false;
-	if (row->code == HW_OP_UNSUPPORTED)
+	if (row->code == APMU_HOLE)
 		return true;
 	if (!row_applies(search, row))
 		return false;
@@ -158,7 +181,7 @@ static struct armpmu_mapping map_generic(struct search *search)
 		row = apmu_find_row(search->core->rows, row_decides, search);
 	if (!row)
 		row = apmu_find_row(common_map, row_decides, search);
-	if (!row || row->code == HW_OP_UNSUPPORTED)
+	if (!row || row->code == APMU_HOLE)
 		return refused(search->reason);
 	return (struct armpmu_mapping){
 		.code = row->code,
