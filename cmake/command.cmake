@@ -25,13 +25,10 @@ if(command_main AND command_sources)
   # Everything but main(), so that tests and fuzz targets can link it.
   add_library(armpmu-cli OBJECT ${command_sources})
   target_include_directories(armpmu-cli PUBLIC cli userlib/include uapi)
-  file(RELATIVE_PATH bin_to_plugins ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/armpmu)
-  file(STRINGS sim/plugin/QEMU_VERSION qemu_version)
   target_compile_definitions(armpmu-cli
-    PUBLIC ARMPMU_WITH_SIM=$<TARGET_EXISTS:armpmu-sim> ARMPMU_VERSION="${PROJECT_VERSION}"
-    PRIVATE ARMPMU_PLUGIN_DIR_FROM_BIN="${bin_to_plugins}" ARMPMU_QEMU_VERSION="${qemu_version}")
+    PUBLIC ARMPMU_WITH_SIM=$<TARGET_EXISTS:armpmu-sim> ARMPMU_VERSION="${PROJECT_VERSION}")
   target_link_libraries(armpmu-cli PUBLIC cli11_headers json_headers fmt_headers)
-  armpmu_link_available(armpmu-cli PUBLIC armpmu-profile armpmu-model armpmu-sim armpmu-static)
+  armpmu_link_available(armpmu-cli PUBLIC armpmu-profile armpmu-runner armpmu-sim armpmu-static)
 
   add_executable(armpmu ${command_main})
   target_link_libraries(armpmu PRIVATE armpmu-cli)

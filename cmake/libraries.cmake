@@ -64,7 +64,7 @@ endif()
 
 # The core models and the QEMU plugin serve only the command.
 if(ARMPMU_WITH_SIM AND ARMPMU_BUILD_COMMAND)
-  foreach(directory sim/model sim/plugin)
+  foreach(directory sim/model sim/plugin sim/runner)
     armpmu_glob(listfile ${directory}/CMakeLists.txt)
     if(listfile)
       add_subdirectory(${directory})

@@ -23,30 +23,6 @@ std::chrono::nanoseconds Platform::now() const {
   return std::chrono::steady_clock::now().time_since_epoch();
 }
 
-Fidelity Platform::fidelity(std::size_t /*core_type*/, std::uint32_t /*code*/) const {
-  return Fidelity::measured;
-}
-
-Fidelity Platform::software_fidelity(std::string_view /*name*/) const {
-  return Fidelity::measured;
-}
-
-Fidelity fidelity_of(const EventSpec& event, const Resolution& resolution, const Platform& platform,
-                     std::optional<std::size_t> core_type) {
-  if (event.kind == EventKind::software) {
-    return platform.software_fidelity(event.name);
-  }
-  Fidelity worst = Fidelity::measured;
-  for (std::size_t type = 0; type < resolution.mappings.size(); ++type) {
-    const std::optional<std::uint32_t>& code = resolution.mappings[type].code;
-    if (code && core_type.value_or(type) == type) {
-      worst = std::max(worst, platform.fidelity(type, *code));
-    }
-  }
-  // A model has no kernel.
-  return worst != Fidelity::measured && !resolution.user ? Fidelity::not_produced : worst;
-}
-
 RegisterSimulator::RegisterSimulator(SimulatorFactory factory) noexcept {
   simulator_factory() = factory;
 }

@@ -17,10 +17,6 @@
 
 namespace armpmu::cli {
 
-/// How far a figure from a simulated core can be trusted, from best to worst.
-enum class Fidelity : std::uint8_t { measured, exact, modelled, estimated, not_produced };
-inline constexpr const char* not_produced_reason = "the core model does not produce this event";
-
 /// Where commands run and events are counted. This class is the machine that armpmu runs on; the
 /// simulator overrides it, and keeps its machine in force for the library as long as it lives.
 class Platform {
@@ -42,13 +38,6 @@ class Platform {
   /// Whether CPUs and tasks that armpmu did not start can be counted (-a, -C, -p, -t).
   [[nodiscard]] virtual bool has_other_tasks() const { return true; }
 
-  /// Of the hardware event with this number, on the core type of this index. What is
-  /// `not_produced` is shown as not counted.
-  [[nodiscard]] virtual Fidelity fidelity(std::size_t core_type, std::uint32_t code) const;
-
-  /// Of a software event, by its usual name, such as "task-clock".
-  [[nodiscard]] virtual Fidelity software_fidelity(std::string_view name) const;
-
   /// Whether the last workload has run a program that is missing from its counts.
   [[nodiscard]] virtual bool missed_a_program() const { return false; }
 
@@ -56,10 +45,6 @@ class Platform {
   /// only where it is the same, so its wording is part of the stored formats.
   [[nodiscard]] virtual std::string configuration() const { return {}; }
 };
-
-/// The worst fidelity of an event, on one core type or on all.
-Fidelity fidelity_of(const EventSpec& event, const Resolution& resolution, const Platform& platform,
-                     std::optional<std::size_t> core_type = {});
 
 /// --sim and its companions.
 class SimulatorOptions {

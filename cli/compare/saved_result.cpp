@@ -30,22 +30,9 @@ struct ResultFlaw : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Windows PowerShell saves redirected output as UTF-16. JSON can escape each unit as it stands.
-std::string from_utf16(std::string_view bytes) {
-  const std::size_t high = bytes.starts_with("\xff\xfe") ? 1 : 0;
-  std::string text;
-  for (std::size_t index = 2; index + 1 < bytes.size(); index += 2) {
-    const unsigned unit = static_cast<unsigned char>(bytes[index + high]) * 256U +
-                          static_cast<unsigned char>(bytes[index + 1 - high]);
-    text += unit < 0x80 ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit);
-  }
-  return text;
-}
-
 SavedJson parse_saved_json(std::string_view bytes) {
-  const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-  const std::string converted = is_utf16 ? from_utf16(bytes) : "";
-  const std::string_view json = is_utf16 ? converted : bytes;
+  const std::string converted = text::from_file(std::string{bytes});
+  const std::string_view json = converted;
   // Only the totals are compared, and the rest can be large.
   const auto is_wanted = [](int depth, SavedJson::parse_event_t event, const SavedJson& parsed) {
     if (depth > deepest_result) {

@@ -148,21 +148,11 @@ std::string code_text(const ListedEvent& event, std::size_t type, const EventInd
   return mapping.reason == Reason::none ? "software" : "unsupported";
 }
 
-/// Empty if it can be.
-std::string why_not_counted(const Listing& listing, const Mapping& mapping, std::size_t type) {
-  if (mapping.code && listing.platform != nullptr &&
-      listing.platform->fidelity(type, *mapping.code) == Fidelity::not_produced) {
-    return "the model does not produce it";
-  }
-  return std::string{to_string(mapping.reason)};
-}
-
 /// Why the event cannot be counted on a core type, or else which of its events serves.
-std::string event_note(const Listing& listing, const ListedEvent& event, std::size_t type,
-                       const EventIndex& index) {
+std::string event_note(const ListedEvent& event, std::size_t type, const EventIndex& index) {
   const Mapping& mapping = event.mappings[type];
-  if (std::string reason = why_not_counted(listing, mapping, type); !reason.empty()) {
-    return reason;
+  if (mapping.reason != Reason::none) {
+    return std::string{to_string(mapping.reason)};
   }
   const std::string name = index.name_of(type, mapping.code);
   if (mapping.stand_in) {
@@ -181,7 +171,7 @@ std::vector<Cell> event_row(const Listing& listing, const ListedEvent& event,
     countable = countable || mapping.reason == Reason::none;
     row.emplace_back(code_text(event, type, index),
                      mapping.stand_in ? Style::yellow : Style::plain);
-    notes.push_back(event_note(listing, event, type, index));
+    notes.push_back(event_note(event, type, index));
   }
   const bool alike = std::ranges::adjacent_find(notes, std::not_equal_to{}) == notes.end();
   std::string text = event.description;
@@ -238,7 +228,7 @@ std::string events_json(const Listing& listing, const std::vector<ListedEvent>& 
     json.field("topic", event.topic).field("description", event.description).key("cores").array();
     for (std::size_t type = 0; type < listing.cores.size(); ++type) {
       const Mapping& mapping = event.mappings[type];
-      const std::string reason = why_not_counted(listing, mapping, type);
+      const std::string reason = std::string{to_string(mapping.reason)};
       json.object().field("core", listing.cores[type].name);
       json.field("code", code_text(event, type, index)).field("stand_in", mapping.stand_in);
       json.field("reason", reason.empty() ? std::nullopt : std::optional{reason}).end();

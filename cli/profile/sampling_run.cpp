@@ -17,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 using Reach = profile::LiveRecords::Reach;
 
-std::vector<EventSpec> events_to_sample(const SamplingOptions& options, const Platform& platform,
+std::vector<EventSpec> events_to_sample(const SamplingOptions& options,
                                         std::vector<std::string>& remarks) {
   std::vector<EventSpec> events;
   for (const std::string& list : options.event_lists) {
@@ -39,13 +39,10 @@ std::vector<EventSpec> events_to_sample(const SamplingOptions& options, const Pl
       throw Failure{text::quoted(event.label) +
                     " can be counted but not sampled; sample a hardware event or cpu-clock"};
     }
-    const Resolution& resolution = resolutions[index];
-    const bool is_unproduced = fidelity_of(event, resolution, platform) == Fidelity::not_produced;
-    if (resolution.reason != Reason::none || is_unproduced) {
+    if (const Reason reason = resolutions[index].reason; reason != Reason::none) {
       throw Failure{
           fmt::format("{} cannot be sampled: {}; armpmu list shows the events of this machine",
-                      text::quoted(event.label),
-                      is_unproduced ? not_produced_reason : to_string(resolution.reason))};
+                      text::quoted(event.label), to_string(reason))};
     }
   }
   return events;
@@ -75,17 +72,17 @@ void describe_machine(const System& system, bool is_this_machine, profile::Recor
 }
 
 /// What there is to say about an event on one core type, after the event's name; or nothing.
-std::string_view mapping_remark(const Mapping& mapping, Fidelity fidelity) {
-  if (mapping.reason != Reason::none || fidelity == Fidelity::not_produced) {
+std::string_view mapping_remark(const Mapping& mapping) {
+  if (mapping.reason != Reason::none) {
     return "is missing, so what ran there has no samples of it";
   }
   if (mapping.stand_in) {
     return "is a stand-in: a speculative or core-specific event serves for it";
   }
-  if (fidelity == Fidelity::modelled) {
+  if (mapping.accuracy == Accuracy::modelled) {
     return "is modelled";
   }
-  return fidelity == Fidelity::estimated ? "is estimated" : "";
+  return mapping.accuracy == Accuracy::estimated ? "is estimated" : "";
 }
 
 }  // namespace
@@ -93,7 +90,7 @@ std::string_view mapping_remark(const Mapping& mapping, Fidelity fidelity) {
 SamplingRun::SamplingRun(SamplingOptions& options)
     : options_{options}, platform_{options.platform.open()} {
   options.targets.settle(*platform_, !options.command.empty());
-  const std::vector<EventSpec> events = events_to_sample(options, *platform_, recording_.remarks);
+  const std::vector<EventSpec> events = events_to_sample(options, recording_.remarks);
   SetOptions set_options = options.targets.set_options();
   set_options.ring_size = options.ring_size;
   set_options.call_chains = options.call_chains;
@@ -123,9 +120,7 @@ void SamplingRun::describe_events(const std::vector<EventSpec>& events) {
     for (std::size_t type = 0; type < resolution.mappings.size(); ++type) {
       const Mapping& mapping = resolution.mappings[type];
       event.code = event.code ? event.code : mapping.code;
-      const Fidelity fidelity =
-          mapping.code ? platform_->fidelity(type, *mapping.code) : Fidelity::measured;
-      if (const std::string_view remark = mapping_remark(mapping, fidelity); !remark.empty()) {
+      if (const std::string_view remark = mapping_remark(mapping); !remark.empty()) {
         recording_.remarks.push_back(
             fmt::format("on {}, {} {}", core_types[type].name, event.name, remark));
       }

@@ -59,6 +59,7 @@ void Average::fold_event(EventFigure& mean, const EventFigure& run) {
     mean.reason = run.reason;
   }
   mean.count.status = worse_status(mean.count, run.count);
+  mean.count.accuracy = std::max(mean.count.accuracy, run.count.accuracy);
   fold(mean.count.value, run.count.value);
   fold_time(mean.count.enabled, run.count.enabled);
   fold_time(mean.count.running, run.count.running);
@@ -78,6 +79,7 @@ void Average::fold_metric(MetricFigure& mean, const MetricFigure& run) {
   } else if (mean.result.value) {
     mean.result.value = value;
     mean.result.scaled = mean.result.scaled || run.result.scaled;
+    mean.result.accuracy = std::max(mean.result.accuracy, run.result.accuracy);
   }
   mean.spread = mean.result.value ? spread : std::nullopt;
 }

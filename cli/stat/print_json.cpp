@@ -17,8 +17,8 @@ std::optional<double> deviation_of(const std::optional<Spread>& spread) {
   return spread ? std::optional{spread->deviation} : std::nullopt;
 }
 
-std::optional<std::string_view> accuracy_of(bool has_value, Fidelity fidelity) {
-  return unless_empty(has_value ? fidelity_name(fidelity) : "");
+std::optional<std::string_view> accuracy_of(bool has_value, Accuracy accuracy) {
+  return unless_empty(has_value ? to_string(accuracy) : "");
 }
 
 std::optional<std::int64_t> milliseconds_of(std::optional<std::chrono::milliseconds> time) {
@@ -86,7 +86,7 @@ class JsonPrinter final : public Printer {
     json_.object(true).field("event", figure.event).field("value", figure.value);
     json_.field("unit", figure.is_time ? "ns" : "").field("status", to_string(count.status));
     json_.field("reason", unless_empty(figure.reason)).field("source", to_string(count.source));
-    json_.field("accuracy", accuracy_of(figure.value.has_value(), figure.fidelity));
+    json_.field("accuracy", accuracy_of(figure.value.has_value(), count.accuracy));
     json_.field("stand_in", figure.stand_in);
     json_.field("raw", figure.value ? std::optional{count.value} : std::nullopt);
     json_.field("enabled_ns", count.enabled.count()).field("running_ns", count.running.count());
@@ -110,7 +110,7 @@ class JsonPrinter final : public Printer {
         .field("unit", figure.unit);
     json_.field("status", to_string(result.value ? with_value : Status::not_counted));
     json_.field("reason", unless_empty(result.reason));
-    json_.field("accuracy", accuracy_of(result.value.has_value(), figure.fidelity));
+    json_.field("accuracy", accuracy_of(result.value.has_value(), result.accuracy));
     json_.field("stand_in", result.stand_in).field("stddev", deviation_of(figure.spread)).end();
   }
 

@@ -41,14 +41,6 @@ std::vector<std::string> region_environment(const RegionCollector& collector,
   return entries;
 }
 
-void label_with_fidelity(RegionReport& report, const Platform& platform) {
-  report.configuration = platform.configuration();
-  for (RegionReport::Event& event : report.events) {
-    const std::vector<EventSpec> parsed = parse_events(event.label);
-    event.accuracy = fidelity_name(fidelity_of(parsed.at(0), resolve(parsed).at(0), platform));
-  }
-}
-
 }  // namespace
 
 int stat_regions(const StatOptions& options, Platform& platform, Output& output) {
@@ -63,9 +55,7 @@ int stat_regions(const StatOptions& options, Platform& platform, Output& output)
   RegionReport report = collector.collect();
   report.exit_status = exit.status();
   report.notes = exit.notes;
-  if (report.source == Source::model) {
-    label_with_fidelity(report, platform);
-  }
+  report.configuration = platform.configuration();
   const RegionRows rows = options.per_thread ? RegionRows::by_thread : RegionRows::merged;
   if (options.json) {
     output.write(report.json(rows));

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "stat/result.hpp"
 
-#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -10,15 +9,15 @@
 namespace armpmu::cli {
 namespace {
 
-std::string joined_remarks(std::string first, bool stand_in, Fidelity fidelity) {
+std::string joined_remarks(std::string first, bool stand_in, Accuracy accuracy) {
   const auto add = [&first](std::string_view more) {
     first.append(first.empty() ? "" : "; ").append(more);
   };
   if (stand_in) {
     add("stand-in");
   }
-  if (fidelity != Fidelity::measured) {
-    add(fidelity_name(fidelity));
+  if (accuracy != Accuracy::measured) {
+    add(to_string(accuracy));
   }
   return first;
 }
@@ -39,11 +38,6 @@ std::vector<std::string> Scope::labels() const {
   return texts;
 }
 
-std::string_view fidelity_name(Fidelity fidelity) {
-  constexpr std::array names{"measured", "exact", "modelled", "estimated", "none"};
-  return names.at(static_cast<std::size_t>(fidelity));
-}
-
 std::string remark(const EventFigure& figure) {
   if (!figure.value) {
     return figure.reason;
@@ -55,13 +49,13 @@ std::string remark(const EventFigure& figure) {
   if (figure.count.partial()) {
     status += fmt::format("{}partial: {}", status.empty() ? "" : "; ", figure.reason);
   }
-  return joined_remarks(status, figure.stand_in, figure.fidelity);
+  return joined_remarks(status, figure.stand_in, figure.count.accuracy);
 }
 
 std::string remark(const MetricFigure& figure) {
   const MetricValue& result = figure.result;
   return result.value ? joined_remarks(result.scaled ? "from scaled counts" : "", result.stand_in,
-                                       figure.fidelity)
+                                       result.accuracy)
                       : result.reason;
 }
 

@@ -31,7 +31,6 @@ struct EventFigure {
   std::string event;
   bool is_time = false;  ///< It counts nanoseconds.
   bool stand_in = false;
-  Fidelity fidelity = Fidelity::measured;
   Count count;
   std::optional<std::uint64_t> value;  ///< Scaled, and the mean of the runs.
   std::string reason;                  ///< Why it is not whole.
@@ -42,7 +41,6 @@ struct EventFigure {
 struct MetricFigure {
   std::string name;
   std::string unit;
-  Fidelity fidelity = Fidelity::measured;
   MetricValue result;
   std::optional<Spread> spread;
 };
@@ -86,9 +84,6 @@ struct Outcome {
   std::optional<Exit> exit;  ///< None without a command.
   std::vector<std::string> notes;
 };
-
-/// "measured", "exact", "modelled" or "estimated"; "none" for what the model does not produce.
-std::string_view fidelity_name(Fidelity fidelity);
 
 /// All that a reader should know beside the number, such as "scaled from 50.00%; stand-in".
 std::string remark(const EventFigure& figure);

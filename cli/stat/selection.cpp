@@ -56,28 +56,16 @@ Selection::Selection(const StatOptions& options, const Platform& platform) : pla
 }
 
 EventFigure Selection::figure(std::size_t index, const Scope& scope, const Reading& reading) const {
-  const EventSpec& event = events_[index];
   EventFigure figure{.event = std::string{reading.name(index)},
-                     .is_time = is_clock(event),
+                     .is_time = is_clock(events_[index]),
                      .count = reading.count(index)};
-  const Resolution& resolution = resolutions_[index];
-  figure.stand_in =
-      scope.core_type ? resolution.mappings.at(*scope.core_type).stand_in : reading.stand_in(index);
-  figure.fidelity = fidelity_of(event, resolution, *platform_, scope.core_type);
+  figure.stand_in = scope.core_type ? resolutions_[index].mappings.at(*scope.core_type).stand_in
+                                    : reading.stand_in(index);
   figure.reason = to_string(figure.count.reason);
-  const bool core_lacks_it =
-      event.kind != EventKind::software && figure.count.status == Status::not_supported;
-  if (figure.fidelity == Fidelity::not_produced && !core_lacks_it) {
-    figure.count.status = Status::not_counted;
-    figure.reason = not_produced_reason;
-  }
   if (figure.count.has_value() && platform_->missed_a_program()) {
     figure.count.status = figure.count.scaled() ? Status::scaled_partial : Status::partial;
     figure.count.reason = Reason::threads_lost;
     figure.reason = "a program that it ran could not be simulated";
-  }
-  if (figure.count.scaled() && figure.fidelity != Fidelity::measured) {
-    figure.fidelity = Fidelity::estimated;
   }
   figure.value = figure.count.estimate();
   return figure;
@@ -97,7 +85,6 @@ std::vector<MetricFigure> Selection::metric_figures(std::span<const EventFigure>
     const Metric& metric = metrics_->list()[figures.size()];
     MetricFigure figure{.name = metric.name, .unit = metric.unit, .result = std::move(value)};
     for (const std::size_t input : metrics_->inputs(figures.size())) {
-      figure.fidelity = std::max(figure.fidelity, inputs[input].fidelity);
       figure.result.stand_in = figure.result.stand_in || inputs[input].stand_in;
     }
     figures.push_back(std::move(figure));

@@ -130,6 +130,11 @@ static inline u64 apmu_ticks_to_ns(const struct apmu_driver *driver, u64 ticks)
 void apmu_probe(struct apmu_cpu *cpu, struct armpmu_core_type *type);
 void apmu_probe_by_counting(struct apmu_cpu *cpu, struct armpmu_core_type *type);
 
+/* totals.c */
+void apmu_member_totals(const struct apmu_member *member, u32 event, u32 type,
+			struct armpmu_count *count);
+void apmu_member_merge(struct apmu_member *sum, const struct apmu_member *member);
+
 /* context.c: @cpu is NULL for a context that is on none */
 void apmu_context_init(struct apmu_context *context);
 void apmu_context_settle(struct apmu_context *context);
@@ -175,7 +180,6 @@ void apmu_page_close(struct apmu_member *member);
 void apmu_sampler_init(struct apmu_sampler *sampler, const struct armpmu_event *event);
 void apmu_sample_unloaded(struct apmu_cpu *cpu, struct apmu_context *context, u64 now);
 void apmu_sample_tick(struct apmu_cpu *cpu, u64 now);
-u64 apmu_sample_delay(struct apmu_cpu *cpu, struct apmu_context *context, u64 now);
 
 /* sample_clocks.c */
 void apmu_sample_clocks(struct apmu_cpu *cpu, struct apmu_context *context, u64 now);
@@ -207,6 +211,8 @@ void apmu_set_reap(struct apmu_set *set);
 struct apmu_task *apmu_task_get(struct apmu_member *member, void *thread);
 void apmu_task_put(struct apmu_driver *driver, struct apmu_task *task);
 void apmu_member_identify(struct apmu_member *member);
+
+/* threads.c */
 void apmu_set_refill(struct apmu_set *set);
 
 /* attach.c: with the mutex */
@@ -222,7 +228,6 @@ int apmu_fetch_events(struct apmu_driver *driver, u64 address, u32 count, bool p
 int apmu_check_sampling(const struct armpmu_event *events, u32 count, bool has_rings);
 
 /* resolve.c: with the mutex */
-u32 apmu_mode_filter(const struct apmu_driver *driver, u32 modes);
 void apmu_resolve(struct apmu_driver *driver, const struct armpmu_event *events, u32 count,
 		  u32 type, u32 software, struct apmu_program *programs,
 		  struct armpmu_mapping *mappings);
@@ -239,9 +244,6 @@ int apmu_set_start(struct apmu_set *set, bool started);
 void apmu_fire(struct apmu_driver *driver);
 
 /* read.c */
-void apmu_member_totals(const struct apmu_member *member, u32 event, u32 type,
-			struct armpmu_count *count);
-void apmu_member_merge(struct apmu_member *sum, const struct apmu_member *member);
 int apmu_set_read(struct apmu_set *set, struct armpmu_read *request, struct armpmu_count *counts);
 
 #endif /* APMU_INTERNAL_H */

@@ -19,6 +19,15 @@ static inline u64 apmu_counter_mask(const struct armpmu_core_type *type, unsigne
 	return type->flags & flag ? ~0ULL : APMU_SHORT_MASK;
 }
 
+static inline u32 apmu_mode_filter(const struct apmu_driver *driver, u32 modes)
+{
+	u32 filter = modes & ARMPMU_EVENT_USER ? 0 : APMU_TYPE_U;
+
+	if (!(modes & ARMPMU_EVENT_KERNEL))
+		return filter | APMU_TYPE_P;
+	return driver->flags & ARMPMU_INFO_EL2 ? filter | APMU_TYPE_NSH : filter;
+}
+
 /* AArch32 reaches a counter through PMSELR, which user mode may be in the middle of using. */
 static inline u32 apmu_select(struct apmu_cpu *cpu, unsigned int n)
 {

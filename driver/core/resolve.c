@@ -3,15 +3,6 @@
 
 #include "pmu.h"
 
-u32 apmu_mode_filter(const struct apmu_driver *driver, u32 modes)
-{
-	u32 filter = modes & ARMPMU_EVENT_USER ? 0 : APMU_TYPE_U;
-
-	if (!(modes & ARMPMU_EVENT_KERNEL))
-		return filter | APMU_TYPE_P;
-	return driver->flags & ARMPMU_INFO_EL2 ? filter | APMU_TYPE_NSH : filter;
-}
-
 static struct armpmu_mapping map_software(const struct armpmu_event *event, u32 available)
 {
 	struct armpmu_mapping mapping = { .code = ARMPMU_NO_CODE, .modes = ARMPMU_EVENT_MODES };
@@ -37,10 +28,12 @@ static struct armpmu_mapping resolve_event(struct apmu_driver *driver,
 
 	memset(program, 0, sizeof(*program));
 	program->supported = mapping.reason == ARMPMU_SUPPORTED;
+	if (driver->model_flags && (is_software || program->supported))
+		mapping.flags |= driver->model_flags(driver, driver->types[type].midr, event,
+						     mapping.code);
 	if (is_software || !program->supported)
 		return mapping;
-	program->hardware = !driver->produces ||
-			    driver->produces(driver, mapping.code, event->flags & ARMPMU_EVENT_MODES);
+	program->hardware = !(mapping.flags & ARMPMU_MAPPING_UNMODELLED);
 	program->evtyper = apmu_mode_filter(driver, event->flags) | mapping.code;
 	program->place = apmu_place_of(mapping.code, &driver->types[type]);
 	return mapping;

@@ -13,20 +13,13 @@
 #define MAX_PERIOD_GROWTH	16
 /* Samples that the timer finds overdue, in a row, before it gives up on the interrupt. */
 #define MAX_MISSED_INTERRUPTS	3
-/* In 256ths of a millisecond. A round interval would keep step with periodic programs. */
-#define POLL_INTERVAL		61
 /* In any millisecond, interrupts may number this many, or take an eighth of it. */
 #define MAX_INTERRUPTS_PER_MS	40
 #define BUSY_SHARE		8
 
-static bool by_frequency(const struct armpmu_event *event)
-{
-	return event->flags & ARMPMU_EVENT_FREQUENCY;
-}
-
 void apmu_sampler_init(struct apmu_sampler *sampler, const struct armpmu_event *event)
 {
-	if (!by_frequency(event))
+	if (!apmu_by_frequency(event))
 		sampler->period = event->period;
 	else if (apmu_is_clock(event))
 		sampler->period = APMU_NS_PER_SECOND / (u32)event->period;
@@ -34,14 +27,9 @@ void apmu_sampler_init(struct apmu_sampler *sampler, const struct armpmu_event *
 		sampler->period = FIRST_CYCLES_PERIOD;
 	else
 		sampler->period = 1;
-	if (by_frequency(event) && sampler->period < event->min_period)
+	if (apmu_by_frequency(event) && sampler->period < event->min_period)
 		sampler->period = event->min_period;
 	sampler->due = sampler->period;
-}
-
-static u64 sample_interval(const struct apmu_cpu *cpu, const struct armpmu_event *event)
-{
-	return apmu_div64(cpu->driver->tick_hz, event->period);
 }
 
 /* Aims the period at the frequency, given that @advance events took @elapsed ticks. */
@@ -53,7 +41,7 @@ static noinline void adapt_period(const struct apmu_cpu *cpu, struct apmu_sample
 
 	if (advance > MAX_ADAPTED_PERIOD)
 		advance = MAX_ADAPTED_PERIOD;
-	period = apmu_div64(advance * sample_interval(cpu, event), elapsed ? elapsed : 1);
+	period = apmu_div64(advance * apmu_sample_interval(cpu, event), elapsed ? elapsed : 1);
 	/* Near the target, damp the noise of one interval; far from it, jump. */
 	if (period < 2 * sampler->period && 2 * period > sampler->period)
 		period = (period + 3 * sampler->period) / 4;
@@ -76,11 +64,11 @@ static __always_inline bool service(struct apmu_cpu *cpu, struct apmu_slot *slot
 	u64 weight = value - sampler->last_value;
 	u64 skipped = 0;
 
-	if (by_frequency(event)) {
+	if (apmu_by_frequency(event)) {
 		u64 time = apmu_member_time(member, now);
 		u64 elapsed = time - sampler->last_time;
 
-		if (cpu->timer_sampling ? !weight || elapsed < sample_interval(cpu, event) :
+		if (cpu->timer_sampling ? !weight || elapsed < apmu_sample_interval(cpu, event) :
 					  value < sampler->due)
 			return false;
 		adapt_period(cpu, sampler, event, weight, elapsed);
@@ -227,45 +215,4 @@ void apmu_sample_tick(struct apmu_cpu *cpu, u64 now)
 		apmu_sample_clocks(cpu, &cpu->own, now);
 	if (cpu->task && cpu->task->context.sampling)
 		apmu_sample_clocks(cpu, &cpu->task->context, now);
-}
-
-/* The ticks until the timer should look at @slot, when it alone takes samples. */
-static u64 poll_delay(struct apmu_cpu *cpu, const struct apmu_slot *slot, u64 now)
-{
-	const struct armpmu_event *event = &slot->member->set->events[slot->event];
-	u64 interval, elapsed;
-
-	if (!by_frequency(event))
-		return cpu->driver->millisecond * POLL_INTERVAL / 256;
-	interval = sample_interval(cpu, event);
-	elapsed = apmu_member_time(slot->member, now) -
-		  slot->member->samplers[slot->event].last_time;
-	return elapsed < interval ? interval - elapsed : interval;
-}
-
-/* The ticks until a sampling context needs the timer. */
-u64 apmu_sample_delay(struct apmu_cpu *cpu, struct apmu_context *context, u64 now)
-{
-	const struct apmu_driver *driver = cpu->driver;
-	u64 clock_ns = apmu_clocks_delay(cpu, context, now);
-	u32 pending = cpu->timer_sampling ? context->sampled : 0;
-	u64 delay = driver->fold_ticks;
-
-	/* Until interrupts have proved themselves, the timer watches closely. */
-	if (context->sampled && !cpu->timer_sampling &&
-	    (cpu->throttled || cpu->missed_interrupts || !cpu->interrupt_seen))
-		delay = driver->millisecond;
-	while (pending) {
-		u64 wait = poll_delay(cpu, &context->slots[apmu_take_counter(&pending)], now);
-
-		if (wait < delay)
-			delay = wait;
-	}
-	if (clock_ns && clock_ns < APMU_NS_PER_SECOND) {
-		u64 wait = apmu_rescale(clock_ns, driver->tick_hz, APMU_NS_PER_SECOND) + 1;
-
-		if (wait < delay)
-			delay = wait;
-	}
-	return delay;
 }

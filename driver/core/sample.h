@@ -5,6 +5,16 @@
 
 #include "ring.h"
 
+static inline bool apmu_by_frequency(const struct armpmu_event *event)
+{
+	return event->flags & ARMPMU_EVENT_FREQUENCY;
+}
+
+static inline u64 apmu_sample_interval(const struct apmu_cpu *cpu, const struct armpmu_event *event)
+{
+	return apmu_div64(cpu->driver->tick_hz, event->period);
+}
+
 static inline void apmu_sample_lose(struct apmu_cpu *cpu, struct apmu_member *member, u32 event,
 				    enum armpmu_loss kind, u64 count)
 {

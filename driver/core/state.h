@@ -219,8 +219,9 @@ struct apmu_driver {
 	u32 spares;		/* kept by each inheriting set, for when atomic allocation fails */
 	u8 source;		/* HARDWARE leaves it to the core to recognise an emulator */
 	bool no_interrupt;	/* it is known that none will come; may change with the lease */
-	/* For a model: events for which this says false are never counted. May be NULL. */
-	bool (*produces)(struct apmu_driver *driver, u32 code, u32 modes);
+	/* For a model: the flags of a mapping that only it can give. May be NULL. */
+	u16 (*model_flags)(struct apmu_driver *driver, u32 midr, const struct armpmu_event *event,
+			   u32 code);
 
 	u64 fold_ticks;
 	u64 late_ticks;

@@ -62,8 +62,6 @@ bool apmu_caller_reads_directly(void);
 /* cpu.c */
 int apmu_cpus_alloc(void);
 void apmu_cpus_free(void);
-int apmu_cpus_start(void);
-void apmu_cpus_stop(void);
 bool apmu_overflow(void);
 
 /* device.c */
@@ -82,6 +80,10 @@ enum apmu_hook_group { APMU_HOOK_THREADS, APMU_HOOK_NAMES, APMU_HOOK_MIGRATIONS 
 bool apmu_hooks_find(void);
 int apmu_hooks_attach(enum apmu_hook_group group);
 void apmu_hooks_detach(enum apmu_hook_group group);
+
+/* hotplug.c */
+int apmu_cpus_start(void);
+void apmu_cpus_stop(void);
 
 /* lease.c */
 int apmu_lease_take(void);

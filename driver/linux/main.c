@@ -22,8 +22,6 @@ static bool kprobes = true;
 module_param(kprobes, bool, 0444);
 MODULE_PARM_DESC(kprobes, "Probe for exits, mappings and traps (default: Y)");
 
-struct apmu_driver apmu_driver;
-
 static void housekeep(struct work_struct *work)
 {
 	apmu_housekeep(&apmu_driver);

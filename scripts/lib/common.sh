@@ -5,7 +5,7 @@
 set -euo pipefail
 shopt -s nullglob inherit_errexit
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+root=$(cd -P "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 cache=${ARMPMU_CACHE:-${XDG_CACHE_HOME:-~/.cache}/armpmu}
 [[ $cache == /* ]] || cache=$PWD/$cache
 # shellcheck disable=SC2034

@@ -266,23 +266,23 @@ std::vector<Formula> formulas_of(const CoreType& core, const Profile& profile) {
     }
   };
   const LostSlots lost{profile.timing};
-  add(Accuracy::kExact, Blame::kAny, exact_counts());
-  add(Accuracy::kExact, Blame::kBranch, exact_branches());
-  add(Accuracy::kModelled, Blame::kAny, speculated_operations());
-  add(Accuracy::kModelled, Blame::kBranch, predictions());
-  add(Accuracy::kModelled, Blame::kLastMiss, misses());
-  add(Accuracy::kEstimated, Blame::kLastMiss, estimates(lost, profile.timing.width));
+  add(Accuracy::exact, Blame::kAny, exact_counts());
+  add(Accuracy::exact, Blame::kBranch, exact_branches());
+  add(Accuracy::modelled, Blame::kAny, speculated_operations());
+  add(Accuracy::modelled, Blame::kBranch, predictions());
+  add(Accuracy::modelled, Blame::kLastMiss, misses());
+  add(Accuracy::estimated, Blame::kLastMiss, estimates(lost, profile.timing.width));
   if (profile.geometry.l3.size != 0) {
-    add(Accuracy::kModelled, Blame::kLastMiss, last_level_misses());
+    add(Accuracy::modelled, Blame::kLastMiss, last_level_misses());
   }
   if (profile.is_own) {  // The in-order cores tell the causes of their stalls.
     const auto stalls = [&](std::initializer_list<std::string_view> names, const Sum& slots) {
-      add(Accuracy::kEstimated, Blame::kLastMiss,
+      add(Accuracy::estimated, Blame::kLastMiss,
           own_rows(core, names, slots, profile.timing.width));
     };
-    add(Accuracy::kExact, Blame::kBranch,
+    add(Accuracy::exact, Blame::kBranch,
         own_rows(core, {"BR_COND", "BR_COND_PRED"}, kConditionalBranches));
-    add(Accuracy::kModelled, Blame::kBranch,
+    add(Accuracy::modelled, Blame::kBranch,
         own_rows(core, {"BR_COND_MISPRED", "BR_COND_MIS_PRED"}, kConditionalMisses));
     stalls({"IC_DEP_STALL", "STALL_FRONTEND_CACHE"}, lost.fetch_cache);
     stalls({"IUTLB_DEP_STALL", "STALL_FRONTEND_TLB"}, lost.fetch_tlb);

@@ -6,13 +6,13 @@
 #include <span>
 #include <vector>
 
+#include <armpmu/count.hpp>
+
 #include "cores/events.h"
 #include "profile.hpp"
 #include "tally.hpp"
 
 namespace armpmu::model {
-
-enum class Accuracy : std::uint8_t { kExact, kModelled, kEstimated };
 
 /// Which instruction of a block a sample of an event is laid on.
 enum class Blame : std::uint8_t { kAny, kLastMiss, kBranch };

@@ -5,7 +5,7 @@ armpmu_glob(plugin_sources sim/plugin/*.cpp)
 add_library(armpmu-plugin MODULE ${plugin_sources} ../model/core.cpp ../model/decoder.cpp
   ../model/link.cpp ../model/program.cpp)
 target_include_directories(armpmu-plugin PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/sim
-  ${PROJECT_SOURCE_DIR}/uapi ${PROJECT_SOURCE_DIR}/userlib/src)
+  ${PROJECT_SOURCE_DIR}/uapi ${PROJECT_SOURCE_DIR}/userlib/include ${PROJECT_SOURCE_DIR}/userlib/src)
 target_compile_options(armpmu-plugin PRIVATE -O2 -fno-sanitize=all -fomit-frame-pointer
   -fno-stack-protector -U_GLIBCXX_ASSERTIONS)
 target_link_options(armpmu-plugin PRIVATE -fno-sanitize=all)

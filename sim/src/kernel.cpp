@@ -20,6 +20,23 @@ std::uint32_t software_events(const Config& config) {
   return config.page_faults ? (1U << ARMPMU_SOFTWARE_COUNT) - 1 : always;
 }
 
+// None for an event that the work never holds.
+std::optional<Accuracy> accuracy_of(const Config& config, std::uint32_t midr,
+                                    const armpmu_event& event, std::uint32_t code) {
+  if (event.kind == ARMPMU_KIND_SOFTWARE) {
+    const bool is_clock = event.id == ARMPMU_CPU_CLOCK || event.id == ARMPMU_TASK_CLOCK;
+    if (config.accuracy && !config.kernel_work && !is_clock) {
+      return std::nullopt;
+    }
+    code = APMU_EVENT_CPU_CYCLES;
+  } else if ((!config.kernel_work && (event.flags & ARMPMU_EVENT_MODES) == ARMPMU_EVENT_KERNEL) ||
+             (config.produces && !config.produces(static_cast<std::uint16_t>(code)))) {
+    return std::nullopt;
+  }
+  return config.accuracy ? config.accuracy(midr, static_cast<std::uint16_t>(code))
+                         : Accuracy::modelled;
+}
+
 }  // namespace
 
 Processor::Processor(unsigned index, const Cpu& cpu, std::shared_ptr<Silicon> kind, bool aarch32,
@@ -81,10 +98,11 @@ void Kernel::load_driver() {
   driver.software = driver.software_on_cpus = software_events(config);
   driver.spares = spare_members;
   driver.source = ARMPMU_SOURCE_MODEL;
-  driver.produces = [](apmu_driver* self, u32 code, u32 modes) {
-    const Config& model = kernel_of(self).config;
-    return (model.kernel_work || modes != ARMPMU_EVENT_KERNEL) &&
-           (!model.produces || model.produces(static_cast<std::uint16_t>(code)));
+  driver.model_flags = [](apmu_driver* self, u32 midr, const armpmu_event* event, u32 code) {
+    const auto accuracy = accuracy_of(kernel_of(self).config, midr, *event, code);
+    return static_cast<u16>(accuracy
+                                ? static_cast<unsigned>(*accuracy) << ARMPMU_MAPPING_ACCURACY_SHIFT
+                                : ARMPMU_MAPPING_UNMODELLED);
   };
   in_driver(cpus[0], false, [this] { apmu_driver_init(&driver); });
   for (Processor& cpu : cpus) {

@@ -203,6 +203,16 @@ enum armpmu_reason {
 
 /* armpmu_mapping.flags */
 #define ARMPMU_MAPPING_STAND_IN	(1U << 0)	/* a speculative or core-specific event serves */
+/* Only a simulated machine sets the rest. */
+#define ARMPMU_MAPPING_UNMODELLED	(1U << 1)	/* the model never counts it */
+#define ARMPMU_MAPPING_ACCURACY_SHIFT	2		/* two bits of enum armpmu_accuracy */
+
+enum armpmu_accuracy {
+	ARMPMU_ACCURACY_MEASURED,
+	ARMPMU_ACCURACY_EXACT,
+	ARMPMU_ACCURACY_MODELLED,
+	ARMPMU_ACCURACY_ESTIMATED,
+};
 
 struct armpmu_mapping {
 	__u32 code;		/* ARMPMU_NO_CODE if unsupported, or software */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <armpmu/count.hpp>
 
+#include <array>
 #include <limits>
 
 namespace armpmu {
@@ -102,6 +103,8 @@ std::string_view to_string(Reason reason) noexcept {
       return "a late timer may have hidden a wrap of its counter";
     case Reason::threads_lost:
       return "some threads could not be followed";
+    case Reason::unmodelled:
+      return "the core model does not produce this event";
   }
   return "the driver gave a reason that this library does not know";
 }
@@ -116,6 +119,11 @@ std::string_view to_string(Source source) noexcept {
       break;
   }
   return "model";
+}
+
+std::string_view to_string(Accuracy accuracy) noexcept {
+  constexpr std::array names{"measured", "exact", "modelled", "estimated"};
+  return names[static_cast<std::size_t>(accuracy) % names.size()];
 }
 
 }  // namespace armpmu

@@ -15,6 +15,7 @@ namespace {
 
 static_assert(static_cast<int>(Reason::erratum) == ARMPMU_REASON_ERRATUM);
 static_assert(static_cast<int>(PmuVersion::v3p5) == ARMPMU_PMU_V3P5);
+static_assert(static_cast<int>(Accuracy::estimated) == ARMPMU_ACCURACY_ESTIMATED);
 static_assert(static_cast<int>(Source::model) == ARMPMU_SOURCE_MODEL);
 
 constexpr bool has_bit(std::uint64_t bits, std::uint64_t bit) {
@@ -82,13 +83,20 @@ Resolution resolution_from(const EventSpec& event, std::span<const armpmu_mappin
                         .user = all_modes || event.user,
                         .kernel = all_modes ? privileged : event.kernel};
   for (const armpmu_mapping& mapping : mappings) {
-    const auto reason = static_cast<Reason>(mapping.reason);
+    const Reason reason = has_bit(mapping.flags, ARMPMU_MAPPING_UNMODELLED)
+                              ? Reason::unmodelled
+                              : static_cast<Reason>(mapping.reason);
     resolution.mappings.push_back(
         {reason, mapping.code == ARMPMU_NO_CODE ? std::nullopt : std::optional{mapping.code},
-         has_bit(mapping.flags, ARMPMU_MAPPING_STAND_IN)});
+         has_bit(mapping.flags, ARMPMU_MAPPING_STAND_IN),
+         static_cast<Accuracy>(mapping.flags >> ARMPMU_MAPPING_ACCURACY_SHIFT & 3)});
     if (reason == Reason::none || resolution.reason == Reason::no_pmu) {
       resolution.reason = reason;
     }
+  }
+  // The core's share would be missing from the total, and nothing would show how large it was.
+  if (std::ranges::count(resolution.mappings, Reason::unmodelled, &Mapping::reason) != 0) {
+    resolution.reason = Reason::unmodelled;
   }
   if (all_modes && event.kind == EventKind::software) {
     resolution.kernel = true;

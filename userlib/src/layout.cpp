@@ -5,6 +5,7 @@
 #include <armpmu/reading.hpp>
 #include <armpmu/text.hpp>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <functional>
@@ -84,14 +85,37 @@ Count Layout::judge(std::size_t index, const armpmu_count& given) const noexcept
     return std::chrono::nanoseconds{scale(ticks, per_second, ticks_per_second)};
   };
   auto [status, reason] = verdict_on(figures);
+  const Event& event = events[index];
   // A core type that came online after the set was made may have had the event after all.
-  if (events[index].unsupported != Reason::none && figures.running == 0) {
-    reason = events[index].unsupported;
-    const bool only_unmodelled = reason == Reason::thin_pmu && source == Source::model;
-    status = only_unmodelled ? Status::not_counted : Status::not_supported;
+  if (event.unsupported == Reason::unmodelled ||
+      (event.unsupported != Reason::none && figures.running == 0)) {
+    reason = event.unsupported;
+    const bool core_has_it =
+        reason == Reason::unmodelled || (reason == Reason::thin_pmu && source == Source::model);
+    status = core_has_it ? Status::not_counted : Status::not_supported;
   }
-  return {figures.value,       status, reason, source, time(figures.enabled), time(figures.running),
-          time(figures.absent)};
+  Count count{figures.value,
+              status,
+              reason,
+              source,
+              event.accuracy,
+              time(figures.enabled),
+              time(figures.running),
+              time(figures.absent)};
+  if (source == Source::model && status == Status::not_supported) {
+    count.accuracy = Accuracy::modelled;
+  } else if (count.scaled() && count.accuracy != Accuracy::measured) {
+    count.accuracy = Accuracy::estimated;
+  }
+  return count;
+}
+
+Accuracy accuracy_of(const Resolution& event) noexcept {
+  Accuracy worst = Accuracy::measured;
+  for (const Mapping& mapping : event.mappings) {
+    worst = std::max(worst, mapping.accuracy);
+  }
+  return worst;
 }
 
 std::optional<std::size_t> Layout::find(std::string_view name) const noexcept {

@@ -4,6 +4,7 @@
 
 #include <armpmu/uapi.h>
 #include <armpmu/count.hpp>
+#include <armpmu/system.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +22,7 @@ struct Layout {
     std::string label;
     Reason unsupported = Reason::none;
     bool stand_in = false;
+    Accuracy accuracy = Accuracy::measured;
 
     friend bool operator==(const Event&, const Event&) = default;
   };
@@ -35,6 +37,9 @@ struct Layout {
 
   friend bool operator==(const Layout&, const Layout&) = default;
 };
+
+/// The worst over the core types.
+[[nodiscard]] Accuracy accuracy_of(const Resolution& event) noexcept;
 
 /// A number that no other set of this process has. Those after it are for its parts by core type.
 [[nodiscard]] std::uint64_t next_set_serial() noexcept;

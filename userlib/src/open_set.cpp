@@ -18,7 +18,8 @@ Layout layout_of_totals(const System& system, std::span<const EventSpec> events,
     const Resolution& resolved = resolutions[index];
     const bool stand_in = std::any_of(resolved.mappings.begin(), resolved.mappings.end(),
                                       [](const Mapping& mapping) { return mapping.stand_in; });
-    layout.events.push_back({events[index].label, resolved.label, resolved.reason, stand_in});
+    layout.events.push_back(
+        {events[index].label, resolved.label, resolved.reason, stand_in, accuracy_of(resolved)});
   }
   return layout;
 }
@@ -71,6 +72,7 @@ std::uint64_t OpenSet::token(std::optional<std::size_t> core_type) const {
     const Mapping& mapping = events_[index].mappings[*core_type];
     layout.events[index].unsupported = mapping.reason;
     layout.events[index].stand_in = mapping.stand_in;
+    layout.events[index].accuracy = mapping.accuracy;
   }
   return make_token(layout, (token_ >> token::serial_shift) + 1 + *core_type);
 }

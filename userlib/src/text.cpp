@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <armpmu/text.hpp>
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <filesystem>
 
 namespace armpmu::text {
 namespace {
@@ -134,6 +137,23 @@ std::string json(std::string_view text) {
     out += character.bytes;
   };
   return '"' + convert_characters(utf8(text), escape) + '"';
+}
+
+std::string from_file(std::string bytes) {
+  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) {
+    return bytes;
+  }
+  std::u16string units(bytes.size() / 2, 0);
+  bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * 2);
+  if (units.front() != u'\ufeff') {
+    ::swab(bytes.data(), units.data(), static_cast<ssize_t>(bytes.size()));
+  }
+  try {
+    // Unlike iconv(), this needs no file at run time.
+    return std::filesystem::path{units.substr(1)}.string();
+  } catch (const std::filesystem::filesystem_error&) {
+    return bytes;
+  }
 }
 
 std::string markdown(std::string_view text) {

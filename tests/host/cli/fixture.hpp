@@ -20,6 +20,7 @@ class CommandTest : public ::testing::Test {
 
   void boot(sim::Config config) {
     machine_.reset();
+    config.accuracy = [](std::uint32_t, std::uint16_t code) { return scene().accuracy(code); };
     machine_ = std::make_unique<sim::Machine>(std::move(config));
     scene() = {};
     scene().machine = machine_.get();

@@ -19,8 +19,8 @@ struct Scene {
   Program program = [](sim::Machine&, sim::Thread) {};
   sim::Duration lasts{};
   int exit_code = 0;
-  std::function<Fidelity(std::uint32_t)> fidelity = [](std::uint32_t) {
-    return Fidelity::measured;
+  std::function<std::optional<Accuracy>(std::uint32_t)> accuracy = [](std::uint32_t) {
+    return Accuracy::measured;
   };
   /// Takes the place of idle time, where there is no command.
   std::function<void(sim::Duration)> pass_time;
@@ -74,9 +74,6 @@ class ScriptedPlatform final : public Platform {
   }
   [[nodiscard]] sim::Duration now() const override { return scene().machine->now(); }
   void sleep(sim::Duration time) override { scene().pass_time(time); }
-  [[nodiscard]] Fidelity fidelity(std::size_t /*core_type*/, std::uint32_t code) const override {
-    return scene().fidelity(code);
-  }
 };
 
 /// From now on every subcommand plays scene(), in place of --sim.

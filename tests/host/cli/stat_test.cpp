@@ -103,8 +103,8 @@ TEST_F(Stat, LabelsAStandIn) {
 }
 
 TEST_F(Stat, NeverGivesZeroForWhatItCouldNotCount) {
-  scene().fidelity = [](std::uint32_t code) {
-    return code == 0x03 ? Fidelity::not_produced : Fidelity::estimated;
+  scene().accuracy = [](std::uint32_t code) {
+    return code == 0x03 ? std::nullopt : std::optional{Accuracy::estimated};
   };
   program_does({{"cycles", 100}});
   const std::string options = "-e r3,node-prefetches,cycles --metric m=r3/cycles program";

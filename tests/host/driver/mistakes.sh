@@ -13,9 +13,9 @@ mistake 'no save before idle' cpu.c \
   $'apmu_cpu_pause(cpu);\n\tsave_free_cycles(cpu);\n\tcpu->asleep' 'cpu->asleep'
 mistake 'no set-up after hotplug' cpu.c \
   $'taken anew. */\n\tcpu->leased = false;' 'taken anew. */'
-mistake 'no NSH under VHE' resolve.c \
+mistake 'no NSH under VHE' pmu.h \
   'filter | APMU_TYPE_NSH' 'filter'
-mistake 'P and U taken to include' resolve.c \
+mistake 'P and U taken to include' pmu.h \
   'ARMPMU_EVENT_USER ? 0 : APMU_TYPE_U' 'ARMPMU_EVENT_USER ? APMU_TYPE_U : 0'
 mistake 'a count truncated to 32 bits' context.c \
   'part->value += value - count->value' 'part->value += (u32)(value - count->value)'
@@ -49,5 +49,5 @@ mistake 'an overflow pending at a switch is forgotten' sample.c \
   'cpu->timer_sampling ? 0 : context->sampled;' '0;'
 mistake 'the overflow flag is not cleared' sample.c \
   'apmu_reg_write(cpu, APMU_PMOVSCLR, 1U << n);' ''
-mistake 'a setuid program stays counted' task.c \
+mistake 'a setuid program stays counted' threads.c \
   'setuid && !set->privileged' 'false'

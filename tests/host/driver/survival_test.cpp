@@ -179,6 +179,18 @@ TEST(Survival, WithoutSchedulerHooksCpusStillCount) {
   EXPECT_EQ(cpu.read()[0], 2 * one_wrap);
 }
 
+TEST(Survival, AModelsCountIsExactOnlyWhileItIsNotScaled) {
+  Machine machine{Config{.accuracy = [](std::uint32_t, std::uint16_t) { return Accuracy::exact; }}};
+  const Counters few{"r8"};
+  machine.run(instructions(100'000'000));
+  EXPECT_EQ(few.read().count(0).accuracy, Accuracy::exact);
+
+  const Counters many{"r8,r8,r8,r8,r8,r8,r8,r8,r8"};
+  machine.run(instructions(100'000'000));
+  EXPECT_EQ(many.read().count(0).status, Status::scaled);
+  EXPECT_EQ(many.read().count(0).accuracy, Accuracy::estimated);
+}
+
 TEST(Survival, AnEventThatTheModelDoesNotProduceIsNotCounted) {
   Machine machine{Config{.produces = [](std::uint16_t code) { return code != l1d_refill; }}};
   const Counters counters{"instructions,L1D_CACHE_REFILL"};

@@ -80,6 +80,14 @@ TEST(Text, JsonMarkdownAndXmlEscapeTheirMarkup) {
   EXPECT_EQ(text::xml("f<a&b>(\"'"), "f&lt;a&amp;b&gt;(&quot;&#39;");
 }
 
+TEST(Text, AFileInUtf16OfEitherOrderBecomesUtf8) {
+  using namespace std::string_literals;
+  EXPECT_EQ(text::from_file("\xff\xfe\xf6\0/\0/\0\x3d\xd8\x00\xde"s), "ö//😀");
+  EXPECT_EQ(text::from_file("\xfe\xff\0\xf6\0/\0/\xd8\x3d\xde\x00"s), "ö//😀");
+  EXPECT_EQ(text::from_file("\xff\xfe\x00\xde"s), "\xff\xfe\x00\xde"s);
+  EXPECT_EQ(text::from_file("plain"), "plain");
+}
+
 TEST(Text, TablesAlignByCharacters) {
   EXPECT_EQ(text::table({{"größe", text::grouped(1'234'567)}, {"a", text::grouped(999)}, {"b"}}),
             "größe  1,234,567\n"

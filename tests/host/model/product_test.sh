@@ -16,6 +16,10 @@ check_equal "each thread of a program reads its own exact counts" "6000000 not c
 for result in old new; do armpmu stat --sim cortex-a53 --regions -e instructions,cycles --json -o $result.json ./counted; done
 check_equal "regions are exact, and say so" "empty 0 exact loop 10000 exact" \
   "$(jq -r '.regions | sort_by(.name)[] | .name, .counts[0].value, .counts[0].accuracy' old.json | xargs)"
+ARMPMU_REGION_EVENTS=instructions,branch-misses,cycles,bus-cycles ARMPMU_REGION_REPORT=own.json \
+  armpmu stat --sim cortex-a53 -o /dev/null -e task-clock ./counted
+check_equal "a program's own report uses stat's words" "exact,modelled,estimated,the core model does not produce this event" \
+  "$(jq -r '.regions[0].counts | map(.reason // .accuracy) | join(",")' own.json)"
 run armpmu compare old.json new.json --fail-above 0%
 check_matches "and compare" '^0 .*loop +instructions +item +1,000 +1,000 ' "$status ${out//$'\n'/ }"
 armpmu stat --sim cortex-a53 --regions -e instructions,cycles --json -o new.json ./system killed

@@ -40,6 +40,7 @@ enum class Reason : std::uint8_t {
   never_started,     ///< Counting had not begun.
   missed_wrap,       ///< A late timer may have hidden a wrap of the counter.
   threads_lost,      ///< Some threads could not be followed.
+  unmodelled,        ///< The simulator's model of the core does not produce it.
 };
 
 /// Where a number comes from.
@@ -49,12 +50,21 @@ enum class Source : std::uint8_t {
   model,     ///< The simulator.
 };
 
+/// How near a number is to what a real core would count, from best to worst.
+enum class Accuracy : std::uint8_t {
+  measured,   ///< A PMU counted it.
+  exact,      ///< A model counted it, and a core would count the same.
+  modelled,   ///< It follows from a model of caches or predictors.
+  estimated,  ///< It is a model's estimate, or a model's count that was scaled.
+};
+
 /// One event's count, with all that is known about it.
 struct ARMPMU_API Count {
   std::uint64_t value = 0;  ///< As counted, never scaled. Meaningless unless `has_value()`.
   Status status = Status::not_counted;
   Reason reason = Reason::never_started;
   Source source = Source::hardware;
+  Accuracy accuracy = Accuracy::measured;
   std::chrono::nanoseconds enabled{};  ///< Time on a CPU while the set was started.
   std::chrono::nanoseconds running{};  ///< The part of that with a counter.
   std::chrono::nanoseconds absent{};   ///< The part of that on core types without the event.
@@ -89,5 +99,7 @@ struct ARMPMU_API Count {
 [[nodiscard]] ARMPMU_API std::string_view to_string(Reason reason) noexcept;
 /// "hardware", "emulator" or "model".
 [[nodiscard]] ARMPMU_API std::string_view to_string(Source source) noexcept;
+/// "measured", "exact", "modelled" or "estimated".
+[[nodiscard]] ARMPMU_API std::string_view to_string(Accuracy accuracy) noexcept;
 
 }  // namespace armpmu

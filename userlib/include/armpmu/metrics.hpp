@@ -48,6 +48,7 @@ struct MetricValue {
   std::string reason;           ///< Without a value: "L3D_CACHE is not supported", "OP_SPEC is 0".
   bool scaled = false;          ///< It rests on counts that were multiplexed.
   bool stand_in = false;        ///< It rests on an event that stands in for another.
+  Accuracy accuracy = Accuracy::measured;  ///< The worst of its counts'.
 };
 
 /// What a reading covers.

@@ -54,7 +54,7 @@ struct ARMPMU_API RegionReport {
   struct Event {
     std::string label;
     std::string unit;       ///< "ns" for a clock, else empty.
-    std::string accuracy;   ///< "measured", or from a model "exact", "modelled" or "estimated".
+    std::string accuracy;   ///< The name of its counts' `Accuracy`, unless they are scaled.
     bool stand_in = false;  ///< A speculative or core-specific event serves.
   };
 

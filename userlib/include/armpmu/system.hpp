@@ -82,15 +82,16 @@ struct System {
 
 /// How one event would be counted on one core type.
 struct Mapping {
-  Reason reason = Reason::none;       ///< Why it cannot be, or `none`.
-  std::optional<std::uint32_t> code;  ///< None if unsupported, or for a software event.
-  bool stand_in = false;              ///< A speculative or core-specific event serves.
+  Reason reason = Reason::none;            ///< Why it cannot be, or `none`.
+  std::optional<std::uint32_t> code;       ///< None if unsupported, or for a software event.
+  bool stand_in = false;                   ///< A speculative or core-specific event serves.
+  Accuracy accuracy = Accuracy::measured;  ///< That of its counts, unless they are scaled.
 };
 
 /// How one event would be counted on this machine.
 struct Resolution {
   std::string label;              ///< As typed, with ":u" added if that is all the caller may see.
-  Reason reason = Reason::none;   ///< `none` if at least one core type can count it.
+  Reason reason = Reason::none;   ///< `none` if some core type can count it, and no model lacks it.
   bool user = false;              ///< User mode is counted.
   bool kernel = false;            ///< Kernel mode is counted.
   std::vector<Mapping> mappings;  ///< Indexed like `System::core_types`.

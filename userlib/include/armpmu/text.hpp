@@ -10,7 +10,7 @@
 #include <vector>
 
 /// Keeps users' text (names of regions, events, commands, symbols) text in every output.
-/// Each function takes any bytes and returns valid UTF-8.
+/// Each function that makes output takes any bytes and returns valid UTF-8.
 namespace armpmu::text {
 
 /// For a terminal: control characters, direction overrides and invalid bytes become `\x1b`.
@@ -28,6 +28,10 @@ namespace armpmu::text {
 
 /// The text itself, with U+FFFD for each invalid byte: for a JSON library that insists on UTF-8.
 [[nodiscard]] ARMPMU_API std::string utf8(std::string_view text);
+
+/// The bytes of a saved file, turned into UTF-8 if a byte-order mark says that they are UTF-16, as
+/// Windows saves them. Others, and UTF-16 that is broken, come back as they are.
+[[nodiscard]] ARMPMU_API std::string from_file(std::string bytes);
 
 /// The content of a Markdown table cell: printable, with its markup escaped.
 [[nodiscard]] ARMPMU_API std::string markdown(std::string_view text);

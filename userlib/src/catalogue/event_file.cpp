@@ -20,32 +20,8 @@ constexpr std::size_t max_events_in_file = 65536;
 /// What a file costs of the budget however short it is, which bounds their number.
 constexpr std::size_t cost_of_a_file = 4096;
 
-/// Windows saves "Unicode" as UTF-16. Only descriptions can have other than ASCII in them.
-std::string from_utf16(std::string_view bytes, bool little_endian) {
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    const unsigned low = static_cast<unsigned char>(bytes[at + (little_endian ? 0 : 1)]);
-    const unsigned high = static_cast<unsigned char>(bytes[at + (little_endian ? 1 : 0)]);
-    const unsigned unit = (high & 0xf8) == 0xd8 ? 0xfffd : high << 8 | low;
-    if (unit < 0x80) {
-      text += static_cast<char>(unit);
-      continue;
-    }
-    if (unit < 0x800) {
-      text += static_cast<char>(0xc0 | unit >> 6);
-    } else {
-      text += static_cast<char>(0xe0 | unit >> 12);
-      text += static_cast<char>(0x80 | (unit >> 6 & 0x3f));
-    }
-    text += static_cast<char>(0x80 | (unit & 0x3f));
-  }
-  return text;
-}
-
 std::string as_plain_text(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    bytes = from_utf16(bytes, bytes[0] == '\xff');
-  }
+  bytes = text::from_file(std::move(bytes));
   if (bytes.starts_with("\xef\xbb\xbf")) {
     bytes.erase(0, 3);
   }

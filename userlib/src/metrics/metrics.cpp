@@ -80,6 +80,9 @@ std::vector<MetricValue> Metrics::evaluate(std::span<const Count> counts,
   for (std::span<const PlannedFormula> formulas : plan_->formulas) {
     values.push_back(evaluate_on_types(
         scope.core_type ? formulas.subspan(*scope.core_type, 1) : formulas, counts, scope));
+    for (const std::size_t input : inputs(values.size() - 1)) {
+      values.back().accuracy = std::max(values.back().accuracy, counts[input].accuracy);
+    }
   }
   return values;
 }

@@ -69,6 +69,7 @@ struct RegionCollector::State {
   RegionSelection selection;
   regions::Plan plan;
   Source source;
+  std::vector<Resolution> resolutions;
   std::string directory;
 };
 
@@ -78,8 +79,9 @@ RegionCollector::RegionCollector(const RegionSelection& selection) {
   const System system = query_system();
   regions::Plan plan{chosen, system.core_types};
   const CounterSet refused_before_the_run{plan.events()};
-  state_ = std::make_unique<State>(
-      State{chosen, std::move(plan), system.source, make_collector_directory()});
+  state_ =
+      std::make_unique<State>(State{chosen, std::move(plan), system.source,
+                                    refused_before_the_run.events(), make_collector_directory()});
 }
 
 RegionCollector::~RegionCollector() {
@@ -110,6 +112,10 @@ RegionReport RegionCollector::collect() const {
   }
   if (failure) {
     throw file_error(failure.value(), "read", state_->directory);
+  }
+  // The programs do not send this, and they ran on the same machine.
+  for (std::size_t index = 0; index < all.layout.events.size(); ++index) {
+    all.layout.events[index].accuracy = detail::accuracy_of(state_->resolutions[index]);
   }
   std::sort(all.threads.begin(), all.threads.end(), [](const auto& left, const auto& right) {
     return std::tie(left.process, left.thread) < std::tie(right.process, right.thread);

@@ -75,8 +75,8 @@ std::string table_notes(const RegionReport::Event& event, const Count& total) {
   }
   if (!total.has_value()) {
     notes.emplace_back(to_string(total.reason));
-  } else if (event.accuracy != "measured") {
-    notes.push_back(event.accuracy);
+  } else if (total.accuracy != Accuracy::measured) {
+    notes.emplace_back(to_string(total.accuracy));
   }
   if (event.stand_in) {
     notes.emplace_back("stand-in");
@@ -169,7 +169,7 @@ std::string json_of_count(const RegionReport::Event& event, const RegionRow& row
                       {"status", text::json(to_string(total.status))},
                       {"reason", json_text_or_null(to_string(total.reason))},
                       {"source", text::json(to_string(total.source))},
-                      {"accuracy", text::json(event.accuracy)},
+                      {"accuracy", text::json(to_string(total.accuracy))},
                       {"stand_in", event.stand_in ? "true" : "false"},
                       {"raw", total.has_value() ? std::to_string(total.value) : "null"},
                       {"enabled_ns", std::to_string(total.enabled.count())},

@@ -85,7 +85,7 @@ RegionReport Plan::report(const Summary& summary) const {
   for (const std::size_t index : shown) {
     const Layout::Event& event = summary.layout.events[index];
     report.events.push_back({event.label, counts_time(events_[index]) ? "ns" : "",
-                             report.source == Source::model ? "modelled" : "measured",
+                             std::string{to_string(summary.layout.judge(index, {}).accuracy)},
                              event.stand_in});
   }
 

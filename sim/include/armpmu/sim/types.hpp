@@ -4,6 +4,7 @@
 #pragma once
 
 #include <armpmu/export.h>
+#include <armpmu/count.hpp>
 
 #include <chrono>
 #include <concepts>
@@ -83,6 +84,9 @@ struct Config {
   bool kernel_work = true;
   /// Whether the work holds page faults. If not, those software events are unsupported.
   bool page_faults = true;
+  /// If set, says how good the work's figures for an event number are on the core with this MIDR,
+  /// or that it has none. Times are as good as cycles. Otherwise every count is `modelled`.
+  std::function<std::optional<Accuracy>(std::uint32_t midr, std::uint16_t code)> accuracy{};
 };
 
 /// An event: by any name that `armpmu::Counters` takes, without modifiers, or by its number.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "sim/qemu.hpp"
+#include "runner/qemu.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -13,11 +13,10 @@
 #include <fmt/core.h>
 #include <armpmu/text.hpp>
 
-#include "common/descriptor.hpp"
-#include "common/failure.hpp"
-#include "sim/launch.hpp"
+#include <armpmu/sim/runner.hpp>
+#include "runner/launch.hpp"
 
-namespace armpmu::cli {
+namespace armpmu::sim {
 namespace {
 
 constexpr const char* qemu_variable = "ARMPMU_QEMU";
@@ -26,13 +25,12 @@ constexpr const char* qemu_variable = "ARMPMU_QEMU";
 std::string version_of(std::string qemu) {
   std::array ends{-1, -1};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw cannot_start_process(errno);
+    throw file_error(errno, "start", qemu);
   }
-  Descriptor reader{ends[0]};
-  Descriptor writer{ends[1]};
+  const auto [reader, writer] = ends;
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, writer.get(), STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, writer, STDOUT_FILENO);
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   std::string option = "--version";
   const std::array<char*, 3> arguments{qemu.data(), option.data(), nullptr};
@@ -40,14 +38,13 @@ std::string version_of(std::string qemu) {
   const int error =
       ::posix_spawn(&child, qemu.c_str(), &actions, nullptr, arguments.data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
-  writer.close();
-  if (error != 0) {
-    return {};
-  }
+  ::close(writer);
   std::array<char, 200> start{};
-  (void)TEMP_FAILURE_RETRY(::read(reader.get(), start.data(), start.size() - 1));
-  reader.close();
-  (void)TEMP_FAILURE_RETRY(::waitpid(child, nullptr, 0));
+  (void)TEMP_FAILURE_RETRY(::read(reader, start.data(), start.size() - 1));
+  ::close(reader);
+  if (error == 0) {
+    (void)TEMP_FAILURE_RETRY(::waitpid(child, nullptr, 0));
+  }
   const std::string output = start.data();
   return output.substr(0, output.find('\n'));
 }
@@ -61,7 +58,7 @@ std::string locate_qemu(const std::string& plugin) {
       return *real;
     }
   }
-  throw Failure{fmt::format("--sim cannot find {}; {}", text::quoted(name), qemu_remedy())};
+  throw Error{ENOENT, "--sim cannot find " + text::quoted(name), qemu_remedy()};
 }
 
 }  // namespace
@@ -75,19 +72,18 @@ std::string find_plugin() {
       return *real;
     }
   }
-  throw Failure{
-      fmt::format("--sim cannot find its plugin {}; install armpmu with 'make install' "
-                  "rather than by copying the command",
-                  text::quoted(installed))};
+  throw Error{ENOENT, "--sim cannot find its plugin " + text::quoted(installed),
+              "install armpmu with 'make install' rather than by copying the command"};
 }
 
 std::string find_qemu(const std::string& plugin) {
   std::string qemu = locate_qemu(plugin);
   const std::string version = version_of(qemu);
   if (!version.starts_with(ARMPMU_QEMU_VERSION ".")) {
-    throw Failure{fmt::format(
-        "--sim needs " ARMPMU_QEMU_VERSION ", and {} {}; {}", text::quoted(qemu),
-        version.empty() ? "tells no version" : "is " + text::quoted(version), qemu_remedy())};
+    throw Error{std::errc::not_supported,
+                fmt::format("--sim needs " ARMPMU_QEMU_VERSION ", and {} {}", text::quoted(qemu),
+                            version.empty() ? "tells no version" : "is " + text::quoted(version)),
+                qemu_remedy()};
   }
   return qemu;
 }
@@ -99,4 +95,4 @@ std::string qemu_remedy() {
       variable_or(qemu_variable, "").empty() ? "" : "unset ARMPMU_QEMU, or ");
 }
 
-}  // namespace armpmu::cli
+}  // namespace armpmu::sim

@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "sim/simulated_core.hpp"
+#include "runner/simulated_core.hpp"
 
 #include <algorithm>
 
-namespace armpmu::cli {
+namespace armpmu::sim {
 namespace {
 
 constexpr std::uint64_t nanoseconds_a_microsecond = 1000;
 
 }  // namespace
 
-SimulatedCore::SimulatedCore(const CoreType& type, const CacheOverrides& overrides)
+SimulatedCore::SimulatedCore(const CoreType& type, const RunnerOptions& options)
     : name_{type.name}, midr_{type.midr}, profile_{model::profile_of(type)} {
-  model::Geometry& geometry = profile_.geometry;
-  geometry.l1i = overrides.l1i.value_or(geometry.l1i);
-  geometry.l1d = overrides.l1d.value_or(geometry.l1d);
-  geometry.l2 = overrides.l2.value_or(geometry.l2);
+  const auto replace = [](model::CacheGeometry& cache, const std::string& text) {
+    cache = text.empty() ? cache : model::parse_cache(text);
+  };
+  replace(profile_.geometry.l1i, options.l1i);
+  replace(profile_.geometry.l1d, options.l1d);
+  replace(profile_.geometry.l2, options.l2);
   formulas_ = model::formulas_of(type, profile_);
 }
 
@@ -30,13 +32,13 @@ const model::Formula* SimulatedCore::formula(std::uint32_t code) const {
   return found == formulas_.end() ? nullptr : &*found;
 }
 
-sim::Duration SimulatedCore::time_at(const model::Totals& totals) const {
-  return sim::Duration{formula(APMU_EVENT_CPU_CYCLES)->value(totals) * nanoseconds_a_microsecond /
-                       static_cast<std::uint64_t>(profile_.timing.megahertz)};
+Duration SimulatedCore::time_at(const model::Totals& totals) const {
+  return Duration{formula(APMU_EVENT_CPU_CYCLES)->value(totals) * nanoseconds_a_microsecond /
+                  static_cast<std::uint64_t>(profile_.timing.megahertz)};
 }
 
-sim::Work SimulatedCore::work(const model::Totals& before, const model::Totals& after) const {
-  sim::Work work;
+Work SimulatedCore::work(const model::Totals& before, const model::Totals& after) const {
+  Work work;
   work.events.reserve(formulas_.size());
   for (const model::Formula& event : formulas_) {
     const std::uint64_t count = event.value(after) - event.value(before);
@@ -50,7 +52,7 @@ sim::Work SimulatedCore::work(const model::Totals& before, const model::Totals& 
 }
 
 void SimulatedCore::watch(model::Channel& channel, const model::Totals& totals,
-                          const sim::Headroom& headroom) const {
+                          const Headroom& headroom) const {
   channel.watch_count = 0;
   const auto add = [&](std::uint32_t code, std::uint64_t more) {
     const model::Formula* event = formula(code);
@@ -66,7 +68,7 @@ void SimulatedCore::watch(model::Channel& channel, const model::Totals& totals,
     watch.threshold =
         bounded * event->divisor - model::weigh(event->terms, totals) % event->divisor;
   };
-  for (const sim::Amount& amount : headroom.events) {
+  for (const Amount& amount : headroom.events) {
     add(amount.event.code, amount.count);
   }
   if (headroom.time) {
@@ -77,4 +79,4 @@ void SimulatedCore::watch(model::Channel& channel, const model::Totals& totals,
   }
 }
 
-}  // namespace armpmu::cli
+}  // namespace armpmu::sim

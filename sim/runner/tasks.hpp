@@ -13,10 +13,10 @@
 #include <armpmu/sim.hpp>
 
 #include "model/link.hpp"
-#include "sim/handles.hpp"
-#include "sim/simulated_core.hpp"
+#include "runner/handles.hpp"
+#include "runner/simulated_core.hpp"
 
-namespace armpmu::cli {
+namespace armpmu::sim {
 
 /// The threads of one simulated command. Whatever they do under QEMU, their twins on the machine
 /// do.
@@ -25,8 +25,8 @@ class SimulatedTasks {
   static constexpr std::uint32_t first_channel = 0;
 
   /// `cores` is indexed by CPU. `first` is the process that will run QEMU.
-  SimulatedTasks(sim::Machine& machine, std::span<const SimulatedCore> cores,
-                 const model::Link& link, pid_t first);
+  SimulatedTasks(Machine& machine, std::span<const SimulatedCore> cores, const model::Link& link,
+                 pid_t first);
 
   /// Acts on a channel's message, and answers it.
   void serve(std::uint32_t index);
@@ -46,7 +46,7 @@ class SimulatedTasks {
 
  private:
   struct Task {
-    std::optional<sim::Thread> thread;  // none until its id is known
+    std::optional<Thread> thread;  // none until its id is known
     pid_t process = 0;
     unsigned cpu = 0;
     std::uint32_t parent = model::kNoChannel;  // until its id is known
@@ -63,7 +63,7 @@ class SimulatedTasks {
   void end(std::uint32_t index);
   void end_process(pid_t process);
 
-  sim::Machine& machine_;
+  Machine& machine_;
   std::span<const SimulatedCore> cores_;
   const model::Link& link_;
   std::map<std::uint32_t, Task> tasks_;  // by channel
@@ -75,4 +75,4 @@ class SimulatedTasks {
   std::uint64_t gathers_ = 0;
 };
 
-}  // namespace armpmu::cli
+}  // namespace armpmu::sim

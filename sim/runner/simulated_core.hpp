@@ -7,24 +7,19 @@
 #include <string>
 #include <vector>
 
-#include <armpmu/sim/types.hpp>
+#include <armpmu/sim/runner.hpp>
 #include <armpmu/system.hpp>
 
 #include "model/events.hpp"
 #include "model/link.hpp"
 
-namespace armpmu::cli {
-
-/// --l1i, --l1d and --l2.
-struct CacheOverrides {
-  std::optional<model::CacheGeometry> l1i, l1d, l2;
-};
+namespace armpmu::sim {
 
 /// The model of one kind of core: turns a thread's tallies into that core's events.
 class SimulatedCore {
  public:
   /// Throws for a core that cannot run AArch64 programs.
-  SimulatedCore(const CoreType& type, const CacheOverrides& overrides);
+  SimulatedCore(const CoreType& type, const RunnerOptions& options);
 
   [[nodiscard]] std::uint32_t midr() const { return midr_; }
   [[nodiscard]] const model::Profile& profile() const { return profile_; }
@@ -34,13 +29,12 @@ class SimulatedCore {
   [[nodiscard]] const model::Formula* formula(std::uint32_t code) const;
 
   /// What happened between two totals of one thread. Rounding errors do not add up.
-  [[nodiscard]] sim::Work work(const model::Totals& before, const model::Totals& after) const;
+  [[nodiscard]] Work work(const model::Totals& before, const model::Totals& after) const;
   /// Makes the thread stop where its headroom ends.
-  void watch(model::Channel& channel, const model::Totals& totals,
-             const sim::Headroom& headroom) const;
+  void watch(model::Channel& channel, const model::Totals& totals, const Headroom& headroom) const;
 
  private:
-  [[nodiscard]] sim::Duration time_at(const model::Totals& totals) const;
+  [[nodiscard]] Duration time_at(const model::Totals& totals) const;
 
   std::string name_;
   std::uint32_t midr_;
@@ -48,4 +42,4 @@ class SimulatedCore {
   std::vector<model::Formula> formulas_;
 };
 
-}  // namespace armpmu::cli
+}  // namespace armpmu::sim

@@ -1,45 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "sim/launch.hpp"
+#include "runner/launch.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
+#include <sstream>
 
 #include <fmt/core.h>
 #include <armpmu/text.hpp>
 
-#include "common/failure.hpp"
-#include "common/options.hpp"
+#include <armpmu/sim/runner.hpp>
 
-namespace armpmu::cli {
+namespace armpmu::sim {
 namespace {
 
-Failure why_not(const std::string& name, const model::Program& program,
-                const std::string& sysroot) {
+CannotRun why_not(const std::string& name, const model::Program& program,
+                  const std::string& sysroot) {
+  constexpr std::errc unfit = std::errc::executable_format_error;
   const std::string path = text::quoted(program.path);
   if (program.lacks_loader) {
-    return Failure{fmt::format("cannot run {}: its loader {} is not in {}; give --sysroot DIR, or "
-                               "install libc6-arm64-cross",
-                               text::quoted(name), path, text::quoted(sysroot)),
-                   exit_cannot_run};
+    return {unfit,
+            fmt::format("cannot run {}: its loader {} is not in {}", text::quoted(name), path,
+                        text::quoted(sysroot)),
+            "give --sysroot DIR, or install libc6-arm64-cross"};
   }
   if (program.error != 0) {
-    return Failure{fmt::format("cannot run {}: {}; check its name, its mode and PATH", path,
-                               error_text(program.error)),
-                   program.error == ENOENT ? exit_not_found : exit_cannot_run};
+    return {program.error,
+            fmt::format("cannot run {}: {}", path, std::generic_category().message(program.error)),
+            "check its name, its mode and PATH"};
   }
   if (program.kind == model::Header::kArm32) {
-    return Failure{path +
-                       " is a 32-bit Arm program, and --sim runs only AArch64 ones; use "
-                       "'scripts/vm --arch armhf'",
-                   exit_cannot_run};
+    return {unfit, path + " is a 32-bit Arm program, and --sim runs only AArch64 ones",
+            "use 'scripts/vm --arch armhf'"};
   }
-  return Failure{path +
-                     " is not an AArch64 program, and --sim runs no others; build it with "
-                     "aarch64-linux-gnu-gcc, or use scripts/vm for a whole Arm system",
-                 exit_cannot_run};
+  return {unfit, path + " is not an AArch64 program, and --sim runs no others",
+          "build it with aarch64-linux-gnu-gcc, or use scripts/vm for a whole Arm system"};
 }
 
 }  // namespace
@@ -53,9 +50,10 @@ std::vector<std::string> candidates_for(const std::string& name) {
   if (name.find('/') != std::string::npos) {
     return {name};
   }
-  std::vector<std::string> paths = split(variable_or("PATH", "/usr/bin:/bin") + ":/bin", ':');
-  for (std::string& path : paths) {
-    path = (path.empty() ? "." : path) + "/" + name;
+  std::vector<std::string> paths;
+  std::istringstream directories{variable_or("PATH", "/usr/bin:/bin") + ":/bin"};
+  for (std::string directory; std::getline(directories, directory, ':');) {
+    paths.push_back((directory.empty() ? "." : directory).append("/").append(name));
   }
   return paths;
 }
@@ -68,10 +66,11 @@ std::string find_sysroot(const std::string& given) {
   if (const auto directory = model::real_name(given + "/.")) {
     return *directory;
   }
-  throw Failure{
-      fmt::format("cannot use --sysroot {}: {}; give the directory that holds "
-                  "lib/ld-linux-aarch64.so.1",
-                  text::quoted(given), error_text(errno))};
+  const int error = errno;
+  throw Error{error,
+              fmt::format("cannot use --sysroot {}: {}", text::quoted(given),
+                          std::generic_category().message(error)),
+              "give the directory that holds lib/ld-linux-aarch64.so.1"};
 }
 
 model::Program find_program(const std::vector<std::string>& command, const std::string& sysroot) {
@@ -91,4 +90,4 @@ model::Program find_program(const std::vector<std::string>& command, const std::
   throw why_not(name, best, sysroot);
 }
 
-}  // namespace armpmu::cli
+}  // namespace armpmu::sim

@@ -8,7 +8,7 @@
 
 #include "model/link.hpp"
 
-namespace armpmu::cli {
+namespace armpmu::sim {
 
 /// What one simulated process has open of the simulated driver. Like descriptors, the handles of a
 /// copy refer to the same sets, and the last one to go closes a set.
@@ -24,4 +24,4 @@ class Handles {
   std::map<int, std::shared_ptr<void>> open_;
 };
 
-}  // namespace armpmu::cli
+}  // namespace armpmu::sim

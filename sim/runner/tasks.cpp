@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "sim/tasks.hpp"
+#include "runner/tasks.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -9,16 +9,15 @@
 #include <fmt/core.h>
 #include <armpmu/text.hpp>
 
-#include "common/failure.hpp"
+#include <armpmu/sim/runner.hpp>
 
-namespace armpmu::cli {
+namespace armpmu::sim {
 namespace {
 
 // While it lives, requests to the machine's driver come from `thread`.
 class Impersonation {
  public:
-  Impersonation(sim::Machine& machine, sim::Thread thread)
-      : machine_{machine}, own_{machine.current()} {
+  Impersonation(Machine& machine, Thread thread) : machine_{machine}, own_{machine.current()} {
     machine.become(thread);
   }
   Impersonation(const Impersonation&) = delete;
@@ -26,13 +25,13 @@ class Impersonation {
   ~Impersonation() { machine_.become(own_); }
 
  private:
-  sim::Machine& machine_;
-  sim::Thread own_;
+  Machine& machine_;
+  Thread own_;
 };
 
 }  // namespace
 
-SimulatedTasks::SimulatedTasks(sim::Machine& machine, std::span<const SimulatedCore> cores,
+SimulatedTasks::SimulatedTasks(Machine& machine, std::span<const SimulatedCore> cores,
                                const model::Link& link, pid_t first)
     : machine_{machine}, cores_{cores}, link_{link} {
   Task& task = tasks_.at(add(model::kNoChannel, true));
@@ -48,10 +47,10 @@ std::uint32_t SimulatedTasks::add(std::uint32_t parent, bool is_process) {
     ++index;
   }
   if (index == model::kMaxThreads) {
-    throw Failure{
-        fmt::format("the program has more than {} threads, which is the most for --sim; "
-                    "run it with fewer",
-                    model::kMaxThreads)};
+    throw Error{std::errc::resource_unavailable_try_again,
+                fmt::format("the program has more than {} threads, which is the most for --sim",
+                            model::kMaxThreads),
+                "run it with fewer"};
   }
   // A forked child goes on with its parent's caches, and so on its parent's kind of core.
   const bool forks = is_process && parent != model::kNoChannel;
@@ -77,7 +76,7 @@ void SimulatedTasks::identify(std::uint32_t index, pid_t id) {
     return;
   }
   end_process(id);  // a process that had this id has gone unnoticed
-  const sim::Spawn how{.id = static_cast<std::uint32_t>(id), .cpu = task.cpu};
+  const Spawn how{.id = static_cast<std::uint32_t>(id), .cpu = task.cpu};
   task.process = task.is_process ? id : parent.process;
   task.thread =
       task.is_process ? machine_.fork(*parent.thread, how) : machine_.spawn(*parent.thread, how);
@@ -96,7 +95,7 @@ void SimulatedTasks::collect(std::uint32_t index) {
   const model::Totals before = task.totals;
   std::transform(before.begin(), before.end(), tallies.begin(), task.totals.begin(), std::plus{});
   gathers_ += tallies[model::kGathers];
-  sim::Work work = cores_[task.cpu].work(before, task.totals);
+  Work work = cores_[task.cpu].work(before, task.totals);
   const auto depth = std::min<std::size_t>(channel.depth, channel.call_chain.size());
   work.call_chain.assign(channel.call_chain.begin(), channel.call_chain.begin() + depth);
   machine_.run(*task.thread, work);
@@ -259,4 +258,4 @@ std::vector<std::string> SimulatedTasks::notes() const {
   return notes;
 }
 
-}  // namespace armpmu::cli
+}  // namespace armpmu::sim

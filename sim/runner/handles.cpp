@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "sim/handles.hpp"
+#include "runner/handles.hpp"
 
 #include <cerrno>
 #include <utility>
@@ -7,7 +7,7 @@
 #include "model/request.hpp"
 #include "model_call.hpp"
 
-namespace armpmu::cli {
+namespace armpmu::sim {
 
 void Handles::serve(const std::shared_ptr<Backend>& backend, model::ForwardedCall& call) {
   if (call.operation == detail::ModelCall::kOpenDevice) {
@@ -56,4 +56,4 @@ int Handles::request(const std::shared_ptr<Backend>& backend, model::ForwardedCa
   return call.code == ARMPMU_IOC_OPEN ? keep(backend, result) : result;
 }
 
-}  // namespace armpmu::cli
+}  // namespace armpmu::sim
