@@ -46,6 +46,9 @@ fetch_kernel() {
   ln -s "usr/lib/linux-image-$release" "$directory/dtbs"
   ln -s "usr/src/$headers" "$directory/build"
   sed -i "s|/usr/src/|${directory%.partial}/usr/src/|" "$directory/usr/src/$headers/Makefile"
+  # ftrace needs every function aligned. Without these two, Kbuild gets that from GCC 12 as well.
+  sed -i -E '/CONFIG_CC_HAS_(MIN|SANE)_FUNCTION_ALIGNMENT/d' \
+    "$directory/usr/src/$headers"/include/{config/auto.conf,generated/autoconf.h}
 }
 
 # kernel_directory ARCH KERNEL: prints where that Debian kernel is unpacked.
