@@ -18,7 +18,7 @@ boot_debian() (
     -cpu cortex-a72 -m 2G -nic none -display none -monitor none -serial stdio -no-reboot \
     -kernel "$1/image" -initrd "$files/initramfs" -append "console=ttyAMA0 quiet panic=-1 next=$4" \
     -drive "file=${2//,/,,},format=raw,cache=unsafe,if=none,id=disk" \
-    -device virtio-blk-pci,drive=disk,romfile= "${@:5}" </dev/null | tr -d '\r'
+    -device virtio-blk-pci,drive=disk,romfile= "${@:5}" </dev/null 2>&1 | stdbuf -oL tr -d '\r'
 )
 
 # take_kernel PACKAGE SYSTEM: the image, and in order the modules that mount the disk.

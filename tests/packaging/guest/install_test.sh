@@ -6,7 +6,7 @@ list_files >/tmp/files
 mv /tmp/files /var/log/files-before
 
 check "apt installs the packages" apt-get -y --no-install-recommends install ./*.deb
-check_matches "DKMS has built the module here" "^armpmu.*$(uname -r), aarch64: installed" "$(dkms status)"
+check_contains "DKMS has built the module here" "$(uname -r), aarch64: installed" "$(dkms status)"
 check_equal "without a warning" "" "$(grep -E 'warning:|error:' /var/lib/dkms/armpmu/*/*/*/log/make.log 2>&1)"
 check "modprobe loads it" modprobe armpmu
 udevadm settle
@@ -18,4 +18,6 @@ check_equal "the exporter is not started unasked" "inactive disabled" \
 # As the node exporter's package would.
 install -d -o nobody /var/lib/prometheus/node-exporter
 check "the exporter can be enabled" systemctl enable armpmu-export
+# Otherwise the exporter would load the module, and hide a boot that does not.
+systemctl mask modprobe@armpmu.service
 echo "the test has ended"

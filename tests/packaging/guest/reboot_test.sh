@@ -4,12 +4,12 @@
 . ./common.sh
 as() { setpriv --reuid "$1" --regid "$1" --init-groups sh -c "$2"; }
 
-check_contains "systemd loaded the module at boot" "Inserted module 'armpmu'" \
-  "$(journalctl -b -u systemd-modules-load)"
+check "the module was loaded at boot" test -d /sys/module/armpmu
+systemctl unmask modprobe@armpmu.service
 check_equal "udev gave the device to the group" "armpmu 660" "$(stat -c '%G %a' /dev/armpmu)"
 
 exported=/var/lib/prometheus/node-exporter/armpmu.prom
-for _ in $(seq 60); do [ -s $exported ] || sleep 1; done
+for _ in $(seq 60); do grep -qs '^armpmu_' $exported || sleep 1; done
 check_equal "the exporter's unit runs" active "$(systemctl is-active armpmu-export)"
 check_matches "and exports counts" '^armpmu_.*instructions.* [1-9][0-9]*$' "$(cat $exported)"
 
