@@ -57,9 +57,8 @@ const Register<Compare> compare_command{{
     "core and the same source. Regions are compared by the item, or else by the call. With results "
     "of "
     "'stat -r', a rise counts only as far as it exceeds the spread of the runs.\n"
-    "It exits with 1 if a count rose past its limit or went missing, or if the command's exit "
-    "status changed or it was killed; with 125 if the results cannot be compared; and otherwise "
-    "with 0.",
+    "It exits with 1 if a count passed a limit or went missing, or if the command failed in either "
+    "run; with 125 if the results cannot be compared; and otherwise with 0.",
     "armpmu compare old.json new.json --fail-above 1%\n"
     "armpmu compare old.json new.json --fail-above 1%,branch-misses=10% --markdown",
 }};

@@ -9,7 +9,7 @@
 #include <map>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <armpmu/text.hpp>
 
 #include "common/failure.hpp"
@@ -58,20 +58,6 @@ std::vector<FigurePair> pair_figures(const SavedResult& before, const SavedResul
     }
   }
   return pairs;
-}
-
-// The last that names the figure, or else, for an event, the last without a name.
-const Threshold* threshold_for(const SavedFigure& figure, std::span<const Threshold> thresholds) {
-  const Threshold* general = nullptr;
-  const Threshold* own = nullptr;
-  for (const Threshold& threshold : thresholds) {
-    if (threshold.name.empty()) {
-      general = figure.is_metric ? nullptr : &threshold;
-    } else if (threshold.names(figure.name)) {
-      own = &threshold;
-    }
-  }
-  return own != nullptr ? own : general;
 }
 
 // Student's t at 95%, one-sided.
@@ -134,18 +120,29 @@ Judgement judge_change(double change, double noise, double limit) {
   return -worsening - noise > allowed ? Judgement::improved : Judgement::passed;
 }
 
-ComparedFigure compare_figure(const FigurePair& pair, const Threshold* threshold,
+// A figure must keep all of its limits. The first says whether it has improved.
+Judgement judge_limits(const ComparedFigure& row, double change) {
+  Judgement all = Judgement::unjudged;
+  for (const double limit : row.limits) {
+    const Judgement one = judge_change(change, row.noise, limit);
+    if (all == Judgement::unjudged || one >= Judgement::noise) {
+      all = std::max(all, one);
+    }
+  }
+  return all;
+}
+
+ComparedFigure compare_figure(const FigurePair& pair, std::span<const Threshold> thresholds,
                               double runs_before, double runs_after) {
-  ComparedFigure row{.region = pair.either().region, .name = pair.either().name};
+  const Limits limits = limits_for(pair.either().name, pair.either().is_metric, thresholds);
+  ComparedFigure row{
+      .region = pair.either().region, .name = pair.either().name, .limits = limits.percents};
   set_values(pair, row);
-  row.limit = threshold != nullptr ? threshold->percent : std::nullopt;
   if (!row.before.value || !row.after.value) {
-    const bool is_named = row.limit && !threshold->name.empty();
-    const bool is_waived = threshold != nullptr && !threshold->percent;
     const bool is_new_region = pair.before == nullptr && !row.region.empty() && row.after.value;
-    const bool is_lost = row.before.value && !pair.either().is_metric && !is_waived;
+    const bool is_lost = row.before.value && !pair.either().is_metric && !limits.is_waived;
     row.judgement =
-        is_lost || (is_named && !is_new_region) ? Judgement::missing : Judgement::unjudged;
+        is_lost || (limits.is_named && !is_new_region) ? Judgement::missing : Judgement::unjudged;
     return row;
   }
   const double difference = *row.after.value - *row.before.value;
@@ -156,10 +153,9 @@ ComparedFigure compare_figure(const FigurePair& pair, const Threshold* threshold
                : difference == 0 ? 0
                                  : std::copysign(endless, difference);
   row.noise = base > 0 ? margin * 100 / base : 0;
-  if (row.limit) {
+  if (!row.limits.empty()) {
     const bool is_drowned = base == 0 && difference != 0 && std::abs(difference) <= margin;
-    row.judgement =
-        is_drowned ? Judgement::noise : judge_change(*row.change, row.noise, *row.limit);
+    row.judgement = is_drowned ? Judgement::noise : judge_limits(row, *row.change);
   }
   return row;
 }
@@ -184,12 +180,29 @@ std::vector<std::string> failures_of(std::span<const ComparedFigure> rows,
   } else if (after.exit_status > Exit::killed_base) {
     failures.push_back(
         fmt::format("signal {} cut the command short", *after.exit_status - Exit::killed_base));
+  } else if (const double status = after.exit_status.value_or(before.exit_status.value_or(0));
+             status != 0) {
+    failures.push_back(fmt::format("the command exited with {:.0f}", status));
+  }
+  if (before.is_incomplete || after.is_incomplete) {
+    failures.emplace_back("some regions were not counted");
   }
   if (std::none_of(rows.begin(), rows.end(),
                    [](const ComparedFigure& row) { return row.change; })) {
     failures.emplace_back("no figure has a number in both results");
   }
   return failures;
+}
+
+// Two builds of one program lie in different directories.
+bool is_same_command(std::vector<std::string> before, std::vector<std::string> after) {
+  if (before.empty() || after.empty()) {
+    return true;
+  }
+  for (std::string* program : {before.data(), after.data()}) {
+    program->erase(0, program->rfind('/') + 1);
+  }
+  return before == after;
 }
 
 }  // namespace
@@ -218,14 +231,18 @@ Comparison compare_results(const SavedResult& before, const SavedResult& after,
   }
   Comparison comparison;
   for (const FigurePair& pair : pairs) {
-    comparison.figures.push_back(
-        compare_figure(pair, threshold_for(pair.either(), thresholds), before.runs, after.runs));
+    comparison.figures.push_back(compare_figure(pair, thresholds, before.runs, after.runs));
   }
   comparison.notes = after.notes;
   for (const std::string& note : before.notes) {
     if (std::find(after.notes.begin(), after.notes.end(), note) == after.notes.end()) {
       comparison.notes.push_back("in the old result, " + note);
     }
+  }
+  if (!is_same_command(before.command, after.command)) {
+    comparison.notes.push_back(fmt::format(
+        "the commands differ, so the results may not be of the same job: '{}' against '{}'",
+        fmt::join(before.command, " "), fmt::join(after.command, " ")));
   }
   comparison.failures = failures_of(comparison.figures, before, after);
   return comparison;

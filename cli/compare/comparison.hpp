@@ -35,7 +35,7 @@ struct ComparedFigure {
   ComparedValue before, after;
   std::optional<double> change;  ///< In per cent; infinite for a change from zero.
   double noise = 0;              ///< How much of that may be chance, in points.
-  std::optional<double> limit;
+  std::vector<double> limits;
   Judgement judgement = Judgement::unjudged;
 };
 

@@ -31,6 +31,14 @@ std::string change_text(const ComparedFigure& row) {
   return std::isinf(*row.change) ? "from 0" : fmt::format("{:+.2f}%", *row.change);
 }
 
+std::string limits_text(const ComparedFigure& row) {
+  std::string all;
+  for (const double limit : row.limits) {
+    all += fmt::format("{}{:g}%", all.empty() ? "" : ", ", limit);
+  }
+  return all;
+}
+
 Cell judgement_cell(Judgement judgement) {
   switch (judgement) {
     case Judgement::passed:
@@ -63,10 +71,10 @@ struct ComparisonGrid {
 
   explicit ComparisonGrid(const Comparison& comparison) {
     for (const ComparedFigure& row : comparison.figures) {
-      rows.push_back(
-          {row.region, row.name, row.basis, compared_text(row.before), compared_text(row.after),
-           change_text(row), row.noise > 0 ? fmt::format("{:.2f}%", row.noise) : "",
-           row.limit ? fmt::format("{:g}%", *row.limit) : "", judgement_cell(row.judgement)});
+      rows.push_back({row.region, row.name, row.basis, compared_text(row.before),
+                      compared_text(row.after), change_text(row),
+                      row.noise > 0 ? fmt::format("{:.2f}%", row.noise) : "", limits_text(row),
+                      judgement_cell(row.judgement)});
     }
     for (std::size_t column = columns.size(); column-- > 0;) {
       if (std::all_of(rows.begin(), rows.end(),

@@ -148,9 +148,13 @@ SavedResult result_of(const SavedJson& document) {
   }
   if (const std::string failure = saved_text(document, "failure", false); !failure.empty()) {
     result.notes.push_back(failure);
+    result.is_incomplete = true;
   }
   for (const SavedJson& note : saved_list(document, "notes", false)) {
     result.notes.push_back(note.is_string() ? note.get<std::string>() : note.dump());
+  }
+  for (const SavedJson& word : saved_list(document, "command", false)) {
+    result.command.push_back(word.is_string() ? word.get<std::string>() : word.dump());
   }
   result.source = saved_text(document, "source", !result.has_regions);
   result.cores = saved_cores(document);

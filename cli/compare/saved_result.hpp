@@ -28,6 +28,8 @@ struct SavedResult {
   std::string cores;
   std::string configuration;
   std::string options;  ///< Those of `stat` that leave work out of the counts.
+  std::vector<std::string> command;
+  bool is_incomplete = false;  ///< Some threads or programs are missing from it.
   double runs = 1;
   std::optional<double> exit_status;
   std::vector<std::string> notes;

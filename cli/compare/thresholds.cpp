@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
+#include <limits>
+#include <utility>
 
 #include <armpmu/text.hpp>
 
@@ -42,6 +45,18 @@ Threshold parse_threshold(std::string_view part) {
   return threshold;
 }
 
+enum class Closeness : std::uint8_t { exact, without_modifier, every_event, none };
+
+Closeness closeness_of(const Threshold& threshold, std::string_view figure, bool is_metric) {
+  if (threshold.name.empty()) {
+    return is_metric ? Closeness::none : Closeness::every_event;
+  }
+  if (text::equal_ignoring_case(threshold.name, figure)) {
+    return Closeness::exact;
+  }
+  return threshold.names(figure) ? Closeness::without_modifier : Closeness::none;
+}
+
 }  // namespace
 
 bool Threshold::names(std::string_view figure) const {
@@ -55,6 +70,29 @@ std::vector<Threshold> parse_thresholds(std::string_view list) {
     thresholds.push_back(parse_threshold(part));
   }
   return thresholds;
+}
+
+Limits limits_for(std::string_view figure, bool is_metric, std::span<const Threshold> thresholds) {
+  constexpr double off = std::numeric_limits<double>::infinity();
+  Limits limits;
+  bool is_mentioned = false;
+  for (const bool bounds_fall : {false, true}) {
+    std::pair tightest{Closeness::none, off};
+    for (const Threshold& threshold : thresholds) {
+      if (!threshold.percent || std::signbit(*threshold.percent) == bounds_fall) {
+        tightest = std::min(tightest, std::pair{closeness_of(threshold, figure, is_metric),
+                                                std::abs(threshold.percent.value_or(off))});
+      }
+    }
+    const auto [closeness, size] = tightest;
+    is_mentioned |= closeness != Closeness::none;
+    if (closeness != Closeness::none && size != off) {
+      limits.percents.push_back(bounds_fall ? -size : size);
+      limits.is_named |= closeness != Closeness::every_event;
+    }
+  }
+  limits.is_waived = is_mentioned && limits.percents.empty();
+  return limits;
 }
 
 }  // namespace armpmu::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,5 +21,15 @@ struct Threshold {
 
 /// Reads "1%", "cycles=5%", "ipc=-2%", "task-clock=off" or a list of them. Throws Failure.
 std::vector<Threshold> parse_thresholds(std::string_view list);
+
+/// What a list of thresholds asks of one figure.
+struct Limits {
+  std::vector<double> percents;  ///< At most one on a rise, and then one on a fall.
+  bool is_named = false;         ///< One of them was given for this figure.
+  bool is_waived = false;
+};
+
+/// In each direction the thresholds that name the figure most closely hold, and all of those do.
+Limits limits_for(std::string_view figure, bool is_metric, std::span<const Threshold> thresholds);
 
 }  // namespace armpmu::cli

@@ -23,6 +23,14 @@ gives "which leaves the others theirs" 1 REGRESSION '.counts[0].value *= 2' --fa
 gives "and must name an event" 125 "'cyclse'" . --fail-above cyclse=off
 gives "a metric is shown" 0 'ipc 0.5 0.4 -20.00% not judged' '.metrics[0].value = 0.4'
 gives "and can have a floor" 1 'ipc .* REGRESSION' '.metrics[0].value = 0.4' --fail-above ipc=-5%
+for limits in instructions=1%,instructions=-50% instructions=-50%,instructions=1% 1%,instructions=-50%; do
+  gives "$limits bounds a rise" 1 '1%, -50% REGRESSION' '.counts[0].value *= 206' --fail-above $limits
+  gives "and a fall" 1 '1%, -50% REGRESSION' '.counts[0].value /= 4' --fail-above $limits
+  gives "and passes between them" 0 '1%, -50% improved' '.counts[0].value = 900000' --fail-above $limits
+done
+for limits in 1%,5% 5%,1% instructions=1%,instructions=5% instructions=1%,instructions=off; do
+  gives "of $limits the tighter holds" 1 '1% REGRESSION' '.counts[0].value = 1020000' --fail-above $limits
+done
 gives "a scaled count is marked" 0 '~1,000,000' '.counts[0].status = "scaled"'
 
 gives "a count that is gone" 1 '<absent> 1% MISSING' 'del(.counts[1])'
@@ -51,6 +59,11 @@ jq '.counts[0].value = 0' "$samples/stat.json" >old.json
 gives "a rise from nothing" 1 'from 0 1% REGRESSION' '.counts[0].value = 1'
 jq '.exit_status = 139' "$samples/stat.json" >old.json
 gives "two crashes" 1 'signal 11 cut the command short' .
+jq '.exit_status = 2' "$samples/stat.json" >old.json
+gives "two failures" 1 'FAILED: the command exited with 2' .
+jq '.command = ["old/bench", "10"]' "$samples/stat.json" >old.json
+gives "another build of the program" 0 'ipc [^:]* passed' '.command[0] = "new/bench"'
+gives "another job" 0 "commands differ.*'old/bench 10' against 'old/bench 1'" '.command[1] = "1"'
 jq '.notes = ["it was odd"]' "$samples/stat.json" >old.json
 gives "the old result's notes" 0 'note: in the old result, it was odd' '.notes = []'
 jq '.counts = [] | .metrics = []' "$samples/stat.json" >old.json
@@ -60,6 +73,7 @@ cp "$samples/regions.json" old.json
 gives "more items are no regression" 0 'parse instructions item 50 50 ' '.regions[0] |= (.items *= 2 | .counts[0].value *= 2)'
 gives "dearer calls are" 1 'flush instructions call 200 204 \+2.00% 1% REGRESSION' '.regions[1].counts[0].value = 816'
 gives "a region that is gone" 1 MISSING 'del(.regions[0])'
+gives "a program that is missing" 1 'some regions were not counted' '.failure = "it was lost"'
 gives "a new one" 0 passed '.regions += [.regions[0] + {name: "new"}]' --fail-above instructions=1%
 run armpmu compare old.json "$samples/stat.json"
 check_matches "regions against stat" '^125 .*kind' "$status $err"

@@ -32,4 +32,19 @@ else
   check_equal "both are measured, and the comparison fails" "0 1" "$(<job/statuses)"
 fi
 check_matches "the summary shows why" '^\| instructions \|.*2\\?\.0.*\*\*REGRESSION\*\*|^\| instructions \|.*1\\?\.9.*\*\*REGRESSION\*\*' "$(<job/summary.md)"
+
+# The same branches, moved apart by code that never runs.
+for side in old:0 new:48; do
+  {
+    for divisor in 2 3; do
+      echo "__attribute__((noipa, section(\".text.$divisor\"))) void by$divisor(int i) { static volatile int sink;"
+      for step in {1..40}; do echo "if ((i + $step) % $divisor == 0) sink = $step;"; done
+      echo '}'
+    done
+    echo "asm(\".pushsection .text.3; .skip ${side#*:}; .popsection\");"
+    echo 'int main() { for (int i = 0; i < 20000; ++i) by2(i), by3(i); }'
+  } >"job/${side%:*}/bench.cpp"
+done
+sh job/run 3 4
+check_equal "dead padding passes" "0 0" "$(<job/statuses)"
 finish
