@@ -79,6 +79,7 @@ void add_subcommand(const Subcommand& subcommand) noexcept {
 }
 
 int dispatch(std::vector<std::string> arguments) {
+  hold_standard_streams();
   try {
     return choose_and_run(std::move(arguments));
   } catch (const Failure& failure) {

@@ -6,30 +6,16 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 
 #include <fmt/core.h>
 #include <armpmu/error.hpp>
+#include <armpmu/result_file.hpp>
 #include <armpmu/text.hpp>
 
 #include "common/failure.hpp"
 
 namespace armpmu::cli {
-namespace {
-
-bool write_all(int fd, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(::write(fd, text.data(), text.size()));
-    if (written < 0) {
-      return false;
-    }
-    text.remove_prefix(static_cast<std::size_t>(written));
-  }
-  return true;
-}
-
-}  // namespace
 
 std::string paint(std::string_view text, Style style, bool colour) {
   constexpr std::array codes{0, 1, 2, 31, 33, 32};
@@ -51,22 +37,37 @@ Output Output::file(const std::string& path, bool append) {
   if (path == "-") {
     return standard_output();
   }
-  Descriptor fd{
-      ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (append ? O_APPEND : 0), DEFFILEMODE)};
-  struct stat status {};
-  if (!fd || ::fstat(fd.get(), &status) != 0) {
-    throw file_error(errno, "write", path);
+  result_file::check(path);
+  Output output{-1, path};
+  output.replaces_file_ = !append && result_file::target(path);
+  if (!output.replaces_file_) {
+    output.open_to_append();
   }
-  Output output{fd.get(), path};
-  output.owned_ = std::move(fd);
-  output.holds_old_text_ = !append && S_ISREG(status.st_mode);
   return output;
 }
 
-void Output::write(std::string_view text) {
-  if ((std::exchange(holds_old_text_, false) && ::ftruncate(fd_, 0) != 0) ||
-      !write_all(fd_, text)) {
+void Output::open_to_append() {
+  fd_ = ::open(name_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE);
+  if (fd_ < 0) {
     throw file_error(errno, "write", name_);
+  }
+  owned_ = Descriptor{fd_};
+}
+
+void Output::write(std::string_view text) {
+  if (std::exchange(replaces_file_, false)) {
+    result_file::write(name_, text);
+    return;
+  }
+  if (fd_ < 0) {
+    open_to_append();
+  }
+  while (!text.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(::write(fd_, text.data(), text.size()));
+    if (written < 0) {
+      throw file_error(errno, "write", name_);
+    }
+    text.remove_prefix(static_cast<std::size_t>(written));
   }
 }
 
@@ -90,23 +91,12 @@ void refuse_to_overwrite(const std::string& input, const std::string& output) {
   }
 }
 
-void replace_file(const std::string& path, std::string_view text) {
-  struct stat status {};
-  if (::lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-    throw Error{std::errc::invalid_argument, text::quoted(path) + " is not a regular file",
-                "name one that can be replaced"};
-  }
-  std::string temporary = path + ".XXXXXX";
-  const Descriptor file{::mkostemp(temporary.data(), O_CLOEXEC)};
-  if (!file) {
-    throw file_error(errno, "write", path);
-  }
-  if (!write_all(file.get(), text) ||
-      ::fchmod(file.get(), S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH) != 0 ||
-      std::rename(temporary.c_str(), path.c_str()) != 0) {
-    const int error = errno;
-    ::unlink(temporary.c_str());
-    throw file_error(error, "write", path);
+void hold_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) {
+      // In the wrong direction, so that using it still fails.
+      ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
   }
 }
 

@@ -19,12 +19,14 @@ class Output {
  public:
   static Output standard_output();
   static Output standard_error();
-  /// Opens a file now, so that a bad path fails before the work, but empties it only at the first
-  /// write, so that a failed run costs no earlier result. "-" is standard output.
+  /// A bad path fails now, before the work. The first write replaces the file in one step, and
+  /// later ones add to it. "-" is standard output.
   static Output file(const std::string& path, bool append = false);
 
   void write(std::string_view text);
 
+  /// False until something is written to a file that is to be replaced.
+  [[nodiscard]] bool was_used() const { return !replaces_file_; }
   [[nodiscard]] bool is_terminal() const;
   /// True on a terminal, unless NO_COLOR is set or TERM is dumb.
   [[nodiscard]] bool colour() const;
@@ -32,16 +34,18 @@ class Output {
  private:
   Output(int fd, std::string name) : fd_{fd}, name_{std::move(name)} {}
 
-  int fd_;
+  void open_to_append();
+
+  int fd_;  // Negative while a file is not open.
   std::string name_;
   Descriptor owned_;
-  bool holds_old_text_ = false;
+  bool replaces_file_ = false;
 };
 
 /// Throws Failure if the two paths name one file.
 void refuse_to_overwrite(const std::string& input, const std::string& output);
 
-/// Replaces a file in one step, so that a reader sees all of the old text or all of the new.
-void replace_file(const std::string& path, std::string_view text);
+/// Keeps any file that we open from taking the place of a closed standard stream.
+void hold_standard_streams();
 
 }  // namespace armpmu::cli

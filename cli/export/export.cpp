@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <unistd.h>
+
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <armpmu/error.hpp>
+#include <armpmu/result_file.hpp>
 #include <armpmu/text.hpp>
 
 #include "common/command.hpp"
 #include "common/failure.hpp"
 #include "common/machine.hpp"
-#include "common/output.hpp"
 #include "common/targets.hpp"
 #include "export/exposition.hpp"
 
@@ -57,25 +60,47 @@ class Export final : public Command {
     // At once, since start() would not reach the CPUs that are added later.
     CounterSet set{distinct_events(events_), {.cpus = true, .start = Start::at_once}};
     targets_.attach(set, nullptr);
-    replace_file(path_, exposition_.text());  // A bad path fails now, and old counts go.
-
-    auto due = platform->now();
-    for (unsigned done = 0; !interrupted() && (interval_count_ == 0 || done < interval_count_);
-         ++done) {
-      due = std::max(due + interval_.value(), platform->now());
-      while (!interrupted() && platform->now() < due) {
-        platform->sleep(due - platform->now());
-      }
-      publish(set);
+    result_file::publish(path_, exposition_.text());  // A bad path fails now, and old counts go.
+    try {
+      keep_publishing(set, *platform);
+    } catch (const std::exception&) {
+      withdraw();
+      throw;
     }
-    return 0;
+    return is_withdrawn_ ? exit_failure : 0;
   }
 
  private:
+  void keep_publishing(CounterSet& set, Platform& platform) {
+    auto due = platform.now();
+    for (unsigned done = 0; !interrupted() && (interval_count_ == 0 || done < interval_count_);
+         ++done) {
+      due = std::max(due + interval_.value(), platform.now());
+      while (!interrupted() && platform.now() < due) {
+        platform.sleep(due - platform.now());
+      }
+      publish(set);
+    }
+  }
+
+  // Counts that no longer advance would read as a rate of 0.
+  void withdraw() {
+    ::unlink(path_.c_str());
+    is_withdrawn_ = true;
+  }
+
   void publish(CounterSet& set) {
     const System system = query_system();
     exposition_.update(set.members(), system);
-    replace_file(path_, exposition_.text());
+    try {
+      result_file::publish(path_, exposition_.text());
+      is_withdrawn_ = false;
+    } catch (const Error& error) {
+      if (!is_withdrawn_) {
+        warn(fmt::format("{} (it is removed until it can be written again)", error.what()));
+      }
+      withdraw();
+    }
     if (targets_.cpus.empty()) {
       for (const unsigned cpu : online_cpus(system)) {
         set.add_cpu(cpu);  // It may have come online since.
@@ -90,6 +115,7 @@ class Export final : public Command {
   Targets targets_;
   PlatformOptions platform_options_;
   Exposition exposition_;
+  bool is_withdrawn_ = false;
 };
 
 const Register<Export> export_command{{

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <armpmu/result_file.hpp>
+#include <armpmu/text.hpp>
+
 #include "common/command.hpp"
+#include "common/failure.hpp"
 #include "stat/average.hpp"
 #include "stat/measurement.hpp"
 #include "stat/regions.hpp"
@@ -13,14 +17,29 @@ class Stat final : public Command {
 
   int run() override {
     options_.check();
+    Output output = options_.output.empty() ? Output::standard_error()
+                                            : Output::file(options_.output, options_.append);
+    try {
+      return count_into(output);
+    } catch (const std::exception&) {
+      // `compare` would take the earlier result for this run's.
+      if (options_.json && !output.was_used()) {
+        if (const std::optional<std::string> older = result_file::set_aside(options_.output)) {
+          warn("this run gave no result, so the earlier one is now " + text::quoted(*older));
+        }
+      }
+      throw;
+    }
+  }
+
+ private:
+  int count_into(Output& output) {
     const std::unique_ptr<Platform> platform = options_.platform.open();
     options_.targets.settle(*platform, !options_.command.empty());
     if (options_.regions) {
-      Output output = open_output();
       return stat_regions(options_, *platform, output);
     }
     const Selection selection{options_, *platform};
-    Output output = open_output();
     const std::unique_ptr<Printer> printer =
         make_printer({options_, selection.system(), *platform, output});
 
@@ -29,12 +48,6 @@ class Stat final : public Command {
     selection.annotate(outcome.tally);
     printer->finish(outcome);
     return outcome.exit ? outcome.exit->status() : 0;
-  }
-
- private:
-  [[nodiscard]] Output open_output() const {
-    return options_.output.empty() ? Output::standard_error()
-                                   : Output::file(options_.output, options_.append);
   }
 
   [[nodiscard]] std::unique_ptr<Printer> make_printer(const PrintContext& context) const {

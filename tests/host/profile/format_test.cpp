@@ -169,6 +169,27 @@ TEST_F(ProfileFile, KeepsTheEarlierOneAndIsPrivate) {
   EXPECT_EQ(status.st_mode & 0777U, 0600U);
 }
 
+TEST_F(ProfileFile, IsPrivateThoughAnEmptyFileWasThere) {
+  scratch.run("touch p.data && chmod 644 p.data");
+  whole_file();
+  EXPECT_EQ(scratch.run("stat -c '%n %a' *"), "p.data 600\n");
+}
+
+TEST_F(ProfileFile, GoesWhereALinkLeads) {
+  scratch.run("mkdir big && printf earlier >big/q.data && ln -s big/q.data p.data");
+  whole_file();
+  EXPECT_EQ(scratch.run("readlink p.data; cat big/q.data.old; head -c 8 big/q.data"),
+            "big/q.data\nearlierPERFILE2");
+}
+
+TEST_F(ProfileFile, ASecondWriterIsRefused) {
+  const Recording recording = two_events();
+  const Writer first{path, recording};
+  EXPECT_THAT(error_of([&] { Writer::check_path(path); }), HasSubstr("being written"));
+  EXPECT_THAT(error_of([&] { Writer(path, recording); }), HasSubstr("being written"));
+  EXPECT_EQ(scratch.run("ls"), "p.data\n");
+}
+
 TEST_F(ProfileFile, ABadPathIsRefusedBeforeAnythingIsWritten) {
   EXPECT_THAT(error_of([&] { Writer::check_path(scratch.path("none/p.data")); }),
               HasSubstr("No such file"));

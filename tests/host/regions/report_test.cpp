@@ -132,8 +132,12 @@ TEST_F(RegionReportTest, ACollectorMergesForkedChildrenWithoutTheirParentsCalls)
   EXPECT_EQ(report.regions[0].counts.at(0).p99, 3000U);
   EXPECT_EQ(report.threads.size(), 2U);
 
-  std::ofstream{collector.environment().back().second + "/stray"} << "not region data";
-  EXPECT_EQ(collector.collect().regions.at(0).counts.at(0).total.status, Status::partial);
+  for (const char* name : {"/.cut-short", "/stray"}) {
+    const std::string file = collector.environment().back().second + name;
+    std::ofstream{file} << "not region data";
+    EXPECT_EQ(collector.collect().regions.at(0).counts.at(0).total.status, Status::partial) << name;
+    ASSERT_EQ(std::remove(file.c_str()), 0);
+  }
 }
 
 // A program that was linked with an earlier release must still reach a later `stat --regions`.

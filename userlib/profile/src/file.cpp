@@ -2,9 +2,11 @@
 #include "file.hpp"
 
 #include <armpmu/error.hpp>
+#include <armpmu/result_file.hpp>
 #include <armpmu/text.hpp>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +15,7 @@
 #include <charconv>
 #include <cstdio>
 #include <memory>
+#include <utility>
 
 #include "paths.hpp"
 
@@ -30,8 +33,13 @@ Error not_seekable(const std::string& path) {
           "a profile cannot pass through a pipe or a terminal: name a file"};
 }
 
-bool is_worth_keeping(const struct stat& status) {
-  return S_ISREG(status.st_mode) && status.st_size != 0;
+// A writer holds its profile's lock until it closes it.
+void lock_profile(int descriptor, const std::string& path) {
+  if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw Error{std::errc::device_or_resource_busy,
+                "another profile is being written to " + text::quoted(path),
+                "give each run a file of its own with -o"};
+  }
 }
 
 }  // namespace
@@ -49,37 +57,62 @@ File File::open(const std::string& path) {
 }
 
 void File::check_creatable(const std::string& path) {
+  const std::string target = result_file::target(path).value_or(path);
   struct stat status {};
-  const bool exists = ::stat(path.c_str(), &status) == 0;
+  const bool exists = ::stat(target.c_str(), &status) == 0;
   if (exists && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))) {
     throw not_seekable(path);
   }
-  if (exists && S_ISDIR(status.st_mode)) {
-    throw file_error(EISDIR, "write", path);
+  const std::string written = exists && status.st_size == 0 ? target : directory_of(target) + '.';
+  if (::access(written.c_str(), W_OK) != 0) {
+    throw file_error(errno, "write", path);
   }
-  const std::string written = exists && !is_worth_keeping(status) ? path : directory_of(path) + '.';
-  if (path.empty() || ::access(written.c_str(), W_OK) != 0) {
-    throw file_error(path.empty() ? ENOENT : errno, "write", path);
+  if (S_ISREG(status.st_mode)) {
+    const File earlier{::open(target.c_str(), O_RDONLY | O_CLOEXEC), path};
+    lock_profile(earlier.descriptor_, path);
   }
 }
 
 File File::create(const std::string& path) {
-  check_creatable(path);
-  struct stat status {};
-  if (::stat(path.c_str(), &status) == 0 && is_worth_keeping(status) &&
-      std::rename(path.c_str(), (path + ".old").c_str()) != 0) {
-    throw file_error(errno, "keep the earlier profile as", path + ".old");
-  }
   // Addresses in the kernel and in other users' programs are not for everyone's eyes.
-  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (descriptor < 0) {
-    throw file_error(errno, "write", path);
+  constexpr mode_t owner_only = S_IRUSR | S_IWUSR;
+  check_creatable(path);
+  const bool is_replaceable = result_file::target(path).has_value();
+  for (;;) {
+    File file{::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (is_replaceable ? 0 : O_TRUNC),
+                     owner_only),
+              path};
+    struct stat opened {};
+    struct stat named {};
+    if (file.descriptor_ < 0) {
+      if (const int error = errno; error != EACCES || !result_file::set_aside(path)) {
+        throw file_error(error, "write", path);
+      }
+      continue;
+    }
+    if (::fstat(file.descriptor_, &opened) == 0 && !S_ISREG(opened.st_mode)) {
+      return file;
+    }
+    lock_profile(file.descriptor_, path);
+    // Another writer may have moved the file before we had its lock.
+    const bool was_moved = ::stat(path.c_str(), &named) != 0 || named.st_ino != opened.st_ino;
+    if (was_moved || result_file::set_aside(path)) {
+      continue;
+    }
+    if (::fchmod(file.descriptor_, owner_only) != 0 && opened.st_uid != ::geteuid()) {
+      throw file_error(errno, "keep others from reading", path);
+    }
+    return file;
   }
-  return {descriptor, path};
 }
 
+File::File(File&& other) noexcept
+    : descriptor_{std::exchange(other.descriptor_, -1)}, path_{std::move(other.path_)} {}
+
 File::~File() {
-  ::close(descriptor_);
+  if (descriptor_ >= 0) {
+    ::close(descriptor_);
+  }
 }
 
 std::uint64_t File::size() const {

@@ -13,12 +13,13 @@ namespace armpmu::profile {
 class File {
  public:
   static File open(const std::string& path);
-  /// A file with contents that is there already is renamed to `path`.old first.
+  /// A file with contents that is there already is set aside first, unless it is being written.
   static File create(const std::string& path);
   /// Throws if create() is bound to fail.
   static void check_creatable(const std::string& path);
 
   ~File();
+  File(File&& other) noexcept;
   File(const File&) = delete;
   File& operator=(const File&) = delete;
 

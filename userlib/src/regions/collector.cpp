@@ -106,7 +106,9 @@ RegionReport RegionCollector::collect() const {
   regions::Summary all{.layout = {.source = state_->source}};
   std::error_code failure;
   for (const auto& entry : std::filesystem::directory_iterator{state_->directory, failure}) {
-    if (!entry.path().filename().string().starts_with('.')) {
+    if (entry.path().filename().string().starts_with('.')) {
+      all.failure = "a program could not hand over its results; free some space in TMPDIR";
+    } else {
       add_program(all, entry.path(), state_->plan.events());
     }
   }

@@ -4,12 +4,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 #include <armpmu/error.hpp>
+#include <armpmu/result_file.hpp>
 #include <armpmu/text.hpp>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 
 namespace armpmu::detail::regions {
 namespace {
@@ -18,6 +20,19 @@ namespace {
 std::string environment_value(const char* name) {
   const char* value = ::secure_getenv(name);
   return value != nullptr ? value : "";
+}
+
+/// Where the program began, if it is to write a report. It may have moved by the time it ends.
+const std::filesystem::path& first_directory() noexcept {
+  std::error_code unknown;
+  static const auto& directory = *new std::filesystem::path{
+      // NOLINT(*-exception-at-new): it is used at exit
+      environment_value(report_variable).empty() ? "" : std::filesystem::current_path(unknown)};
+  return directory;
+}
+
+[[gnu::constructor]] void note_first_directory() {
+  first_directory();
 }
 
 void write_and_close(std::FILE* file, const std::string& path, std::string_view bytes) {
@@ -61,7 +76,7 @@ void deliver_summary(const Summary& summary) {
   if (directory.empty()) {
     return;
   }
-  // The collector skips hidden files, so it never sees half of one.
+  // A file that is still hidden tells the collector that results are missing.
   std::string hidden = directory + "/.XXXXXX";
   const int file = ::mkostemp(hidden.data(), O_CLOEXEC);
   write_and_close(file < 0 ? nullptr : ::fdopen(file, "w"), hidden, encode(summary));
@@ -93,7 +108,7 @@ void deliver_report(const RegionReport& report, bool forked) {
   } else if (forked) {
     path += "." + process;
   }
-  write_and_close(std::fopen(path.c_str(), "we"), path, bytes);  // NOLINT(*-owning-memory)
+  result_file::write(first_directory() / path, bytes);
 }
 
 void warn(const char* consequence, const std::exception& error) noexcept {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 //
 // A user of libarmpmu that knows nothing of the simulator.
+#include <unistd.h>
+
 #include <cstdio>
 #include <string_view>
 #include <thread>
@@ -36,6 +38,9 @@ int main(int argc, char** argv) {
     print_counts();
     std::thread{print_counts}.join();
     return 0;
+  }
+  if (argc > 2 && std::string_view{argv[1]} == "move" && ::chdir(argv[2]) != 0) {
+    return 1;
   }
   for (int call = 0; call < 10; ++call) {
     const armpmu::Region region{"empty"};
