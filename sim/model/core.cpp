@@ -21,6 +21,13 @@ bool has_only(std::span<const std::uint32_t> tallies, std::size_t first_few) {
   return std::all_of(rest.begin(), rest.end(), [](std::uint32_t tally) { return tally == 0; });
 }
 
+std::optional<Cache<1>> cache_if_present(const CacheGeometry& cache) {
+  if (cache.size == 0) {
+    return std::nullopt;
+  }
+  return Cache<1>{lines_of(cache), cache.ways};
+}
+
 }  // namespace
 
 void Block::append(const Instruction& instruction, unsigned line) {
@@ -64,11 +71,9 @@ Core::Core(const Geometry& geometry, Tallies& tallies)
       itlb_(geometry.itlb_entries, geometry.itlb_entries),
       l2_tlb_(geometry.l2_tlb_entries, geometry.l2_tlb_ways),
       l1i_(lines_of(geometry.l1i), geometry.l1i.ways),
-      l2_(lines_of(geometry.l2), geometry.l2.ways) {
+      l2_(lines_of(geometry.l2), geometry.l2.ways),
+      l3_(cache_if_present(geometry.l3)) {
   newest_code_.fill(UINT64_MAX);
-  if (geometry.l3.size != 0) {
-    l3_.emplace(lines_of(geometry.l3), geometry.l3.ways);
-  }
 }
 
 void Core::arrive_at(std::uint64_t pc) {
