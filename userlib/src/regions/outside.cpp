@@ -22,17 +22,18 @@ std::string environment_value(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// Where the program began, if it is to write a report. It may have moved by the time it ends.
-const std::filesystem::path& first_directory() noexcept {
+/// The working directory at the first call. It is never destroyed, since it is used at exit.
+const std::filesystem::path& first_directory() {
   std::error_code unknown;
-  static const auto& directory = *new std::filesystem::path{
-      // NOLINT(*-exception-at-new): it is used at exit
-      environment_value(report_variable).empty() ? "" : std::filesystem::current_path(unknown)};
+  static const auto& directory = *new std::filesystem::path{std::filesystem::current_path(unknown)};
   return directory;
 }
 
+/// A program that is to write a report may have moved by the time it ends.
 [[gnu::constructor]] void note_first_directory() {
-  first_directory();
+  if (::secure_getenv(report_variable) != nullptr) {
+    first_directory();
+  }
 }
 
 void write_and_close(std::FILE* file, const std::string& path, std::string_view bytes) {
