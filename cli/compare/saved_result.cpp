@@ -89,6 +89,14 @@ const SavedJson& saved_list(const SavedJson& object, const char* key, bool requi
   return member != nullptr ? *member : none;
 }
 
+std::vector<std::string> saved_texts(const SavedJson& object, const char* key) {
+  std::vector<std::string> texts;
+  for (const SavedJson& entry : saved_list(object, key, false)) {
+    texts.push_back(entry.is_string() ? entry.get<std::string>() : entry.dump());
+  }
+  return texts;
+}
+
 // `common` has the fields that all the figures of this section share.
 void add_figures(const SavedJson& section, const SavedFigure& common, SavedResult& result) {
   for (const bool is_metric : {false, true}) {
@@ -146,16 +154,13 @@ SavedResult result_of(const SavedJson& document) {
   if (saved_number(document, "version", 1) > newest_result_version) {
     throw ResultFlaw{"is from a newer armpmu"};
   }
-  if (const std::string failure = saved_text(document, "failure", false); !failure.empty()) {
-    result.notes.push_back(failure);
-    result.is_incomplete = true;
+  const std::string failure = saved_text(document, "failure", false);
+  result.is_incomplete = !failure.empty();
+  result.notes = saved_texts(document, "notes");
+  if (result.is_incomplete) {
+    result.notes.insert(result.notes.begin(), failure);
   }
-  for (const SavedJson& note : saved_list(document, "notes", false)) {
-    result.notes.push_back(note.is_string() ? note.get<std::string>() : note.dump());
-  }
-  for (const SavedJson& word : saved_list(document, "command", false)) {
-    result.command.push_back(word.is_string() ? word.get<std::string>() : word.dump());
-  }
+  result.command = saved_texts(document, "command");
   result.source = saved_text(document, "source", !result.has_regions);
   result.cores = saved_cores(document);
   result.configuration = saved_text(document, "configuration", false);
